@@ -1,0 +1,59 @@
+//! Plain pointers from the caller, checked as far as they can be. `name` is the argument's name in the header.
+
+use std::ffi::{CStr, c_char};
+use std::mem::MaybeUninit;
+
+use crate::error::{Result, ensure, invalid};
+
+/// Counts above this are taken for mistakes, such as a negative number, before any memory is read.
+pub(super) const MAX_COUNT: usize = i32::MAX as usize;
+
+fn check<T>(pointer: *const T, name: &str) -> Result<()> {
+    ensure!(!pointer.is_null(), "'{name}' is null");
+    ensure!(pointer.is_aligned(), "'{name}' is not aligned to {} bytes", align_of::<T>());
+    Ok(())
+}
+
+fn check_array<T>(pointer: *const T, count: usize, name: &str) -> Result<()> {
+    ensure!(count <= (1 << 40) / size_of::<T>(), "'{name}' has an impossible count of {count}");
+    check(pointer, name)
+}
+
+pub(super) unsafe fn reference<'a, T>(pointer: *const T, name: &str) -> Result<&'a T> {
+    check(pointer, name)?;
+    // SAFETY: not null and aligned, and so valid by the contract.
+    Ok(unsafe { &*pointer })
+}
+
+/// A place for a result, which the caller need not have initialised.
+pub(super) unsafe fn output<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mut MaybeUninit<T>> {
+    check(pointer, name)?;
+    // SAFETY: not null and aligned, and so writable by the contract.
+    Ok(unsafe { &mut *pointer.cast() })
+}
+
+/// An empty array may be null.
+pub(super) unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -> Result<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    check_array(pointer, count, name)?;
+    // SAFETY: not null, aligned and of a possible size, and so valid for `count` items by the contract.
+    Ok(unsafe { std::slice::from_raw_parts(pointer, count) })
+}
+
+/// For numbers only, which any bytes are valid for.
+pub(super) unsafe fn array_mut<'a, T: Copy>(pointer: *mut T, count: usize, name: &str) -> Result<&'a mut [T]> {
+    if count == 0 {
+        return Ok(&mut []);
+    }
+    check_array(pointer, count, name)?;
+    // SAFETY: as in `array`, and by the contract nothing else uses an output during the call.
+    Ok(unsafe { std::slice::from_raw_parts_mut(pointer, count) })
+}
+
+pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
+    check(pointer, name)?;
+    // SAFETY: not null, and so a terminated string by the contract.
+    unsafe { CStr::from_ptr(pointer) }.to_str().map_err(|_| invalid!("'{name}' is not UTF-8"))
+}

@@ -1,0 +1,115 @@
+//! Making layers and reading them.
+
+use std::sync::Arc;
+
+use super::arguments::output;
+use super::geometry::shared;
+use super::handles::{
+    create, free, get, get_all, get_geometry, get_params, sinew_collider, sinew_context, sinew_geometry, sinew_layer,
+    sinew_params,
+};
+use super::points::{points_out, sinew_points_out};
+use super::status::{guard, sinew_status};
+use crate::layers::{Layer, LayerInfo};
+
+#[repr(C)]
+pub struct sinew_layer_info {
+    /// Of the input geometry.
+    pub point_count: usize,
+    pub node_count: usize,
+    pub tet_count: usize,
+    pub attachment_count: usize,
+    /// That Sinew picked for the last step.
+    pub substeps: usize,
+    /// As given or as Sinew picked it, in scene units.
+    pub element_size: f64,
+}
+
+/// Makes the layer that `params` are for: "muscle", "tissue", "skin" or "soft_body".
+/// `on` holds the surfaces that it is attached to, which may be those of other layers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_layer_new(
+    context: *const sinew_context,
+    geometry: *const sinew_geometry,
+    on: *const *const sinew_collider,
+    on_count: usize,
+    params: *const sinew_params,
+    out: *mut *mut sinew_layer,
+) -> sinew_status {
+    // SAFETY: the contract.
+    unsafe {
+        create(out, || {
+            let params = get(params, "params")?.lock().clone();
+            Layer::new(
+                get(context, "context")?,
+                &*get_geometry(geometry, "geometry")?,
+                &get_all(on, on_count, "on")?,
+                &params,
+            )
+        })
+    }
+}
+
+/// Changes the animatable parameters that are set in `params`. The next step ends on the new values.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_layer_set(layer: *mut sinew_layer, params: *const sinew_params) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe {
+        let layer = get(layer, "layer")?;
+        layer.set(&get_params(params, layer.kind())?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_layer_get_info(layer: *const sinew_layer, out: *mut sinew_layer_info) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe {
+        let LayerInfo { point_count, node_count, tet_count, attachment_count, substeps, element_size } =
+            get(layer, "layer")?.info();
+        output(out, "out")?.write(sinew_layer_info {
+            point_count,
+            node_count,
+            tet_count,
+            attachment_count,
+            substeps,
+            element_size,
+        });
+        Ok(())
+    })
+}
+
+/// Writes the input geometry's points, deformed, in input order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_layer_get_points(
+    layer: *const sinew_layer,
+    out: *const sinew_points_out,
+) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe { get(layer, "layer")?.points(points_out(out, &[])?) })
+}
+
+/// Makes a geometry of its tetrahedra as they are now.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_layer_new_solid(
+    layer: *const sinew_layer,
+    out: *mut *mut sinew_geometry,
+) -> sinew_status {
+    // SAFETY: the contract.
+    unsafe { create(out, || get(layer, "layer")?.solid().map(shared)) }
+}
+
+/// Makes a handle to its surface, which moves with each step: for `on`, or as the collider or skin of a dodge.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_layer_new_surface(
+    layer: *const sinew_layer,
+    out: *mut *mut sinew_collider,
+) -> sinew_status {
+    // SAFETY: the contract.
+    unsafe { create(out, || Ok(Arc::clone(get(layer, "layer")?.surface()))) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_layer_free(layer: *mut sinew_layer) -> sinew_status {
+    // SAFETY: the contract.
+    unsafe { free(layer) }
+}

@@ -1,0 +1,86 @@
+//! Stepping, saving and restoring.
+
+use parking_lot::{Mutex, MutexGuard};
+
+use super::arguments::{array, array_mut, output};
+use super::handles::{
+    create, free, get, get_all, get_params, sinew_collider, sinew_context, sinew_layer, sinew_params, sinew_simulation,
+};
+use super::status::{guard, sinew_status};
+use crate::error::{Result, ensure, invalid};
+use crate::layers::Simulation;
+
+/// Never waits, since a callback that calls back in would wait for itself.
+unsafe fn lock<'a>(simulation: *const sinew_simulation) -> Result<MutexGuard<'a, Simulation>> {
+    // SAFETY: the contract.
+    unsafe { get(simulation, "simulation") }?
+        .try_lock()
+        .ok_or_else(|| invalid!("'simulation' is in use by another call"))
+}
+
+/// Makes a simulation of layers in any order, with parameters of the kind "simulation".
+/// `colliders` keep the layers out. Surfaces that layers are attached to need not be among them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_simulation_new(
+    context: *const sinew_context,
+    layers: *const *const sinew_layer,
+    layer_count: usize,
+    colliders: *const *const sinew_collider,
+    collider_count: usize,
+    params: *const sinew_params,
+    out: *mut *mut sinew_simulation,
+) -> sinew_status {
+    // SAFETY: the contract.
+    unsafe {
+        create(out, || {
+            let (layers, colliders) =
+                (get_all(layers, layer_count, "layers")?, get_all(colliders, collider_count, "colliders")?);
+            Simulation::new(get(context, "context")?, &layers, &colliders, &get_params(params, "simulation")?)
+                .map(Mutex::new)
+        })
+    }
+}
+
+/// Advances all layers, while colliders go to where they were last moved.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_simulation_step(simulation: *mut sinew_simulation, seconds: f64) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe { lock(simulation) }?.step(seconds))
+}
+
+/// Writes the state to `buffer`, and its length to `size`. With a null `buffer`, it writes the length alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_simulation_save(
+    simulation: *const sinew_simulation,
+    buffer: *mut u8,
+    capacity: usize,
+    size: *mut usize,
+) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe {
+        let (size, bytes) = (output(size, "size")?, lock(simulation)?.save()?);
+        if !buffer.is_null() {
+            ensure!(capacity >= bytes.len(), "'capacity' is {capacity}, but the state has {} bytes", bytes.len());
+            array_mut(buffer, bytes.len(), "buffer")?.copy_from_slice(&bytes);
+        }
+        size.write(bytes.len());
+        Ok(())
+    })
+}
+
+/// Returns to a state saved from this simulation, or from one made of the same input.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_simulation_restore(
+    simulation: *mut sinew_simulation,
+    bytes: *const u8,
+    size: usize,
+) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe { lock(simulation)?.restore(array(bytes, size, "bytes")?) })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_simulation_free(simulation: *mut sinew_simulation) -> sinew_status {
+    // SAFETY: the contract.
+    unsafe { free(simulation) }
+}

@@ -1,0 +1,122 @@
+//! Geometry as the caller gave it, checked once.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::{Attribute, Domain, Points};
+use crate::error::{Result, ensure};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    Polygons,
+    Curves,
+    Tets,
+}
+
+/// The order of a polygon's corners, seen from outside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Winding {
+    CounterClockwise,
+    Clockwise,
+}
+
+#[derive(Clone, Debug)]
+pub struct Geometry {
+    primitive: Primitive,
+    pub(super) winding: Winding,
+    points: Vec<DVec3>,
+    /// Where each primitive starts in `indices` (for curves, in `points`), and where the last ends.
+    offsets: Vec<u32>,
+    indices: Vec<u32>,
+    pub(super) attributes: BTreeMap<(Domain, String), Attribute>,
+}
+
+impl Geometry {
+    pub fn mesh(points: Points, counts: &[i32], indices: &[i32], winding: Winding) -> Result<Self> {
+        let offsets = offsets(counts, "face", 3, indices.len(), "indices")?;
+        Self::new(Primitive::Polygons, winding, points, offsets, indices)
+    }
+
+    /// Polylines, root first, whose points follow each other in `points`.
+    pub fn curves(points: Points, counts: &[i32]) -> Result<Self> {
+        let offsets = offsets(counts, "curve", 1, points.len(), "points")?;
+        Self::new(Primitive::Curves, Winding::CounterClockwise, points, offsets, &[])
+    }
+
+    /// Tetrahedra of four indices each, in either orientation.
+    pub fn tets(points: Points, indices: &[i32]) -> Result<Self> {
+        ensure!(indices.len().is_multiple_of(4), "there are {} indices; tetrahedra need four each", indices.len());
+        let offsets = offsets(&vec![4; indices.len() / 4], "tetrahedron", 4, indices.len(), "indices")?;
+        Self::new(Primitive::Tets, Winding::CounterClockwise, points, offsets, indices)
+    }
+
+    fn new(primitive: Primitive, winding: Winding, points: Points, offsets: Vec<u32>, indices: &[i32]) -> Result<Self> {
+        let count = points.len();
+        for (position, &index) in indices.iter().enumerate() {
+            ensure!(
+                usize::try_from(index).is_ok_and(|index| index < count),
+                "indices[{position}] is {index}, but there are {count} points, numbered from 0"
+            );
+        }
+        let indices = indices.iter().map(|&index| index as u32).collect();
+        let points = points.to_checked_vec("points", count)?;
+        Ok(Self { primitive, winding, points, offsets, indices, attributes: BTreeMap::new() })
+    }
+
+    pub fn primitive(&self) -> Primitive {
+        self.primitive
+    }
+
+    pub fn points(&self) -> &[DVec3] {
+        &self.points
+    }
+
+    /// The corners of all primitives in a row. Empty for curves.
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    pub fn primitive_count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub(crate) fn offsets(&self) -> &[u32] {
+        &self.offsets
+    }
+
+    /// A primitive's range in `indices` or, for a curve, in `points`.
+    pub fn span(&self, primitive: usize) -> Range<usize> {
+        self.offsets[primitive] as usize..self.offsets[primitive + 1] as usize
+    }
+
+    /// The points of one primitive.
+    pub(crate) fn corners(&self, primitive: usize) -> impl Iterator<Item = usize> {
+        self.span(primitive).map(|corner| self.indices.get(corner).map_or(corner, |&index| index as usize))
+    }
+
+    /// Fails unless the geometry, here called `role`, is of this kind.
+    pub(crate) fn expect(&self, primitive: Primitive, role: &str) -> Result<()> {
+        let name = |primitive| match primitive {
+            Primitive::Polygons => "a polygon mesh",
+            Primitive::Curves => "curves",
+            Primitive::Tets => "tetrahedra",
+        };
+        ensure!(self.primitive == primitive, "{role} must be {}, not {}", name(primitive), name(self.primitive));
+        Ok(())
+    }
+}
+
+fn offsets(counts: &[i32], primitive: &str, least: i32, total: usize, items: &str) -> Result<Vec<u32>> {
+    ensure!(LimitExceeded: i32::try_from(total).is_ok(), "there are {total} {items}; the limit is {}", i32::MAX);
+    let mut offsets = vec![0];
+    let mut sum = 0u64;
+    for (position, &count) in counts.iter().enumerate() {
+        ensure!(count >= least, "counts[{position}] is {count}; a {primitive} needs at least {least}");
+        sum += count as u64;
+        offsets.push(sum as u32);
+    }
+    ensure!(sum == total as u64, "counts add up to {sum}, but there are {total} {items}");
+    Ok(offsets)
+}

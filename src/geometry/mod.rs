@@ -1,0 +1,28 @@
+//! Meshes, curves and tetrahedra with attributes, and the spatial queries on them.
+
+mod attributes;
+mod collider;
+mod data;
+mod disjoint_sets;
+mod groups;
+mod motion;
+mod orient;
+mod parts;
+mod points;
+mod pose;
+mod rigid_fit;
+mod surface;
+mod tree;
+mod triangulate;
+
+pub use attributes::{Attribute, Domain};
+pub use collider::Collider;
+pub use data::{Geometry, Primitive, Winding};
+pub(crate) use disjoint_sets::DisjointSets;
+pub(crate) use groups::Groups;
+pub(crate) use motion::Motion;
+pub(crate) use parts::Parts;
+pub use points::{Points, PointsMut, Scalar};
+pub(crate) use points::{Strided, StridedMut};
+pub(crate) use pose::{Pose, Rider, SurfacePoint};
+pub(crate) use surface::{Seams, Surface, area_vector, bounds, enclosed_volume};

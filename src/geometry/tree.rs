@@ -1,0 +1,40 @@
+//! A bounding volume hierarchy over triangles, in single precision around a local origin.
+
+use glam::DVec3;
+use parry3d::bounding_volume::Aabb;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+
+use super::bounds;
+
+pub(super) struct Tree {
+    bvh: Bvh,
+    origin: DVec3,
+}
+
+impl Tree {
+    pub fn new(points: &[DVec3], triangles: &[[u32; 3]]) -> Self {
+        let origin = points[triangles[0][0] as usize];
+        let boxes = triangles.iter().map(|triangle| {
+            let (low, high) = bounds(triangle.map(|corner| points[corner as usize] - origin));
+            Aabb::new(low.as_vec3(), high.as_vec3())
+        });
+        Self { bvh: Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate()), origin }
+    }
+
+    /// The triangle within `reach` of `point` with the least `squared_distance`.
+    pub fn nearest(&self, point: DVec3, reach: f64, squared_distance: impl Fn(u32) -> Option<f32>) -> Option<u32> {
+        let local = (point - self.origin).as_vec3();
+        let best = self.bvh.find_best(
+            ((reach * reach) as f32).min(f32::MAX),
+            |node, _| local.distance_squared(local.max(node.mins()).min(node.maxs())),
+            |triangle, _| squared_distance(triangle),
+        );
+        best.map(|(triangle, _)| triangle)
+    }
+
+    /// The triangles whose boxes touch this one.
+    pub fn overlapping(&self, low: DVec3, high: DVec3) -> impl Iterator<Item = u32> {
+        let (low, high) = ((low - self.origin).as_vec3(), (high - self.origin).as_vec3());
+        self.bvh.leaves(move |node| (node.mins().cmple(high) & node.maxs().cmpge(low)).all())
+    }
+}

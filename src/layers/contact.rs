@@ -1,0 +1,57 @@
+//! Keeps a point of a layer's surface out of the simulation's colliders, without friction.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::geometry::{Collider, Motion, Pose};
+use crate::solver::Target;
+
+/// How fast a point that starts inside is moved out, in metres a second. Any faster would launch it.
+const RECOVERY_SPEED: f64 = 0.1;
+
+/// One collider over one interval.
+pub(super) struct Obstacle<'a> {
+    collider: &'a Collider,
+    poses: [Arc<Pose>; 2],
+    /// The furthest that any of its points moves.
+    travel: f64,
+    recovery: f64,
+}
+
+impl<'a> Obstacle<'a> {
+    pub fn new(collider: &'a Collider, poses: [Arc<Pose>; 2], seconds: f64) -> Self {
+        let travel =
+            poses[0].points.iter().zip(&poses[1].points).map(|(from, to)| from.distance(*to)).fold(0.0, f64::max);
+        Self { collider, poses, travel, recovery: RECOVERY_SPEED * seconds / collider.context.meters_per_unit }
+    }
+}
+
+/// The largest turn of any of these motions.
+pub(super) fn largest_turn<'a>(motions: impl Iterator<Item = &'a Motion>) -> f64 {
+    motions.map(Motion::largest_turn).fold(0.0, f64::max)
+}
+
+/// The plane of the nearest obstacle that a point could reach if it moves by at most `range`.
+pub(super) fn target(obstacles: &[Obstacle], point: DVec3, range: f64, element_size: f64) -> Target {
+    let mut nearest = (f64::INFINITY, Target { start: point, ..Target::default() });
+    for Obstacle { collider, poses: [before, after], travel, recovery } in obstacles {
+        let Some(foot) = before.closest_within(point, collider.outer_fatness + range + travel + element_size) else {
+            continue;
+        };
+        let (mut normal, mut height) = before.elevation(foot, point, (1e-3 * element_size) as f32);
+        // An open surface has no inside, so a point stays on the side it is on. The margin forgives rounding.
+        if !before.surface.is_closed && f64::from(height) < -0.25 * element_size {
+            (normal, height) = (-normal, -height);
+        }
+        let gap = f64::from(height) - collider.outer_fatness;
+        if gap < nearest.0 {
+            let start = point - normal.as_dvec3() * gap.max(0.0);
+            let travel =
+                after.position(foot) - before.position(foot) + normal.as_dvec3() * (-gap).clamp(0.0, *recovery);
+            nearest =
+                (gap, Target { start, travel: travel.as_vec3(), normal, push: f32::INFINITY, pull: 0.0, along: 0.0 });
+        }
+    }
+    nearest.1
+}

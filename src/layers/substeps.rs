@@ -1,0 +1,95 @@
+//! How finely a step is divided. Too few substeps make a body silently soft, so Sinew picks them.
+
+use super::body::{Body, Kind};
+use crate::error::{Result, ensure};
+
+/// Per step. A 2 cm lattice of steel takes about a fifth of this at 24 frames a second.
+const MAX_SUBSTEPS: f64 = 50_000.0;
+/// The share of an element that a support may move in a substep, relative to the points attached to it.
+const MAX_SLIP: f64 = 0.25;
+/// Sliding, contacts, damping and tension are renewed at least this often, in Hz, and after this turn of a support.
+const INTERVAL_RATE: f64 = 96.0;
+const MAX_TURN: f64 = 3f64.to_radians();
+
+/// Shear is applied explicitly, so it needs as many substeps as a volume stiffness this many times greater.
+const SHEAR_WEIGHT: f64 = 9.0;
+
+/// The substeps a second that a body's material and elements need.
+pub(super) fn material_rate(body: &Body) -> f64 {
+    let model = &body.model;
+    // The mean squared frequency of the elements. Weighing by stiffness keeps a few slivers from setting it.
+    let (weighted, weight) = match body.kind {
+        // Across its thickness skin need only be stable, which it is at any substep.
+        Kind::Skin => model.links.iter().fold((0.0, 0.0), |(sum, weight), link| {
+            (
+                sum + link.stiffness * link.nodes.iter().map(|&node| model.inverse_masses[node as usize]).sum::<f64>(),
+                weight + 1.0,
+            )
+        }),
+        _ => model.tets.iter().fold((0.0, 0.0), |(sum, weight), tet| {
+            let shape = model.shape(tet);
+            let mobility = model.mobility(tet, &shape);
+            let share = if mobility > 0.0 { tet.bulk * shape.volume } else { 0.0 };
+            (sum + share * (tet.bulk + tet.shear).max(SHEAR_WEIGHT * tet.shear) * mobility, weight + share)
+        }),
+    };
+    // Radians of that vibration per substep. Held flesh forgives more than a body that carries its own weight.
+    let phase = match body.kind {
+        Kind::SoftBody => 1.1,
+        Kind::Muscle | Kind::Tissue => 1.6,
+        Kind::Skin => 2.0,
+    };
+    if weight > 0.0 { (weighted / weight).sqrt() / phase } else { 0.0 }
+}
+
+/// Fails at once for a body that no ordinary step could run.
+pub(super) fn check_material(rate: f64) -> Result<()> {
+    ensure!(
+        LimitExceeded: rate / 24.0 <= MAX_SUBSTEPS,
+        "its stiffness and element size need {:.1e} substeps a frame, and the limit is {MAX_SUBSTEPS}; \
+         lower the stiffness, raise the element size, or check meters_per_unit",
+        rate / 24.0
+    );
+    Ok(())
+}
+
+pub(super) struct Demand {
+    pub seconds: f64,
+    pub quality: f64,
+    pub material_rate: f64,
+    /// The furthest that a support moves over the step from where its attached point is heading, in elements.
+    pub slip: f64,
+    /// The largest turn of a support or collider, in radians.
+    pub turn: f64,
+    /// Whether anything has to be renewed during the step.
+    pub has_intervals: bool,
+}
+
+impl Demand {
+    /// The number of intervals, and of substeps in each.
+    pub fn divide(&self) -> Result<(u32, u32)> {
+        let (for_material, for_motion) =
+            (self.material_rate * self.seconds * self.quality, self.slip / MAX_SLIP * self.quality);
+        ensure!(
+            LimitExceeded: for_motion <= MAX_SUBSTEPS / 5.0,
+            "a support jumps by {:.0} elements in one step; move it in smaller steps, or make the layer where the shot starts",
+            self.slip
+        );
+        // The small allowance keeps a count that is whole in theory from being rounded up.
+        let whole = |count: f64| (count - 1e-6).ceil().max(1.0);
+        let intervals = if self.has_intervals {
+            whole((INTERVAL_RATE * self.seconds).max(self.turn / MAX_TURN) * self.quality.max(1.0).sqrt())
+        } else {
+            1.0
+        };
+        let least = INTERVAL_RATE * 4.0 * self.seconds * self.quality;
+        let substeps = whole(for_material.max(for_motion).max(least) / intervals);
+        ensure!(
+            LimitExceeded: intervals * substeps <= MAX_SUBSTEPS,
+            "a step of {} s needs {:.1e} substeps, and the limit is {MAX_SUBSTEPS}; shorten the step or lower 'quality'",
+            self.seconds,
+            intervals * substeps
+        );
+        Ok((intervals as u32, substeps as u32))
+    }
+}

@@ -1,0 +1,157 @@
+//! An even triangle mesh on a surface, as the dual of a centroidal Voronoi clustering of its points (after Valette
+//! and Chassery, "Approximated centroidal Voronoi diagrams for uniform polygonal mesh coarsening", 2004).
+//! Clusters grow along edges, so none bridges a gap.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::DVec3;
+use rustc_hash::FxHashSet;
+
+use super::refine::refine;
+use crate::geometry::{Groups, area_vector};
+
+const RELAXATIONS: usize = 4;
+/// In spacings. Discs of this radius, packed greedily, leave seeds about one spacing apart.
+const SEED_RADIUS: f64 = 0.8;
+
+pub(super) struct Resampled {
+    /// On the input surface.
+    pub points: Vec<DVec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// Per point: the area it stands for, its outward direction, and an input point near it.
+    pub areas: Vec<f64>,
+    pub normals: Vec<DVec3>,
+    pub sources: Vec<u32>,
+    /// For each input point that a triangle uses.
+    pub cluster_of_point: Vec<Option<u32>>,
+}
+
+struct Clusters<'a> {
+    points: &'a [DVec3],
+    neighbours: Groups,
+    spacing: f64,
+    centres: Vec<DVec3>,
+    /// Per point: its distance from the centre of its cluster, and that cluster.
+    claims: Vec<(u32, u32)>,
+}
+
+const UNCLAIMED: (u32, u32) = (u32::MAX, u32::MAX);
+
+impl Clusters<'_> {
+    /// In steps of 1/4096 spacing, so that ties are exact and do not turn on the unit.
+    fn distance(&self, point: u32, cluster: u32) -> u32 {
+        (self.points[point as usize].distance(self.centres[cluster as usize]) * (4096.0 / self.spacing) + 0.37) as u32
+    }
+
+    /// Spreads each cluster from its seed over the points within `reach` that are nearer to it than to another.
+    fn grow(&mut self, seeds: impl Iterator<Item = (u32, u32)>, reach: u32) {
+        let mut queue = BinaryHeap::new();
+        for (seed, cluster) in seeds {
+            self.claims[seed as usize] = (0, cluster);
+            queue.push(Reverse(((0, cluster), seed)));
+        }
+        while let Some(Reverse((claim, point))) = queue.pop() {
+            if claim != self.claims[point as usize] {
+                continue;
+            }
+            for &next in self.neighbours.of(point) {
+                let held = self.claims[next as usize];
+                if held.1 != claim.1 {
+                    let offer = (self.distance(next, claim.1), claim.1);
+                    if offer < held && offer.0 <= reach {
+                        self.claims[next as usize] = offer;
+                        queue.push(Reverse((offer, next)));
+                    }
+                }
+            }
+        }
+    }
+
+    fn members(&self) -> impl Iterator<Item = (u32, usize)> {
+        (0..)
+            .zip(&self.claims)
+            .filter(|(_, claim)| **claim != UNCLAIMED)
+            .map(|(point, claim)| (point, claim.1 as usize))
+    }
+
+    /// Moves each centre to its cluster's centroid. Returns the member nearest to each, and the clusters' areas.
+    fn recentre(&mut self, areas: &[f64]) -> (Vec<u32>, Vec<f64>) {
+        let mut sums = vec![(DVec3::ZERO, 0.0); self.centres.len()];
+        for (point, cluster) in self.members() {
+            sums[cluster].0 += (self.points[point as usize] - self.centres[cluster]) * areas[point as usize];
+            sums[cluster].1 += areas[point as usize];
+        }
+        self.centres.iter_mut().zip(&sums).for_each(|(centre, (moment, area))| *centre += moment / area);
+        let mut nearest = vec![UNCLAIMED; self.centres.len()];
+        for (point, cluster) in self.members() {
+            nearest[cluster] = nearest[cluster].min((self.distance(point, cluster as u32), point));
+        }
+        (nearest.into_iter().map(|(_, point)| point).collect(), sums.into_iter().map(|(_, area)| area).collect())
+    }
+}
+
+pub(super) fn resample(points: &[DVec3], triangles: &[[u32; 3]], spacing: f64) -> Resampled {
+    let fine = refine(points, triangles, 0.55 * spacing);
+    // The floor gives even a cluster of slivers a centroid and a mass.
+    let (mut areas, mut normals) =
+        (vec![1e-4 * spacing * spacing; fine.points.len()], vec![DVec3::ZERO; fine.points.len()]);
+    for &triangle in &fine.triangles {
+        let normal = area_vector(&fine.points, triangle);
+        for corner in triangle {
+            areas[corner as usize] += normal.length() / 3.0;
+            normals[corner as usize] += normal;
+        }
+    }
+    let edges = fine.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+    // Each directed edge once is enough: even the rim of an open surface runs in a loop.
+    let neighbours = Groups::new(fine.points.len(), edges);
+    let mut clusters = Clusters {
+        points: &fine.points,
+        neighbours,
+        spacing,
+        centres: Vec::new(),
+        claims: vec![UNCLAIMED; fine.points.len()],
+    };
+    for &point in fine.triangles.as_flattened() {
+        if clusters.claims[point as usize] == UNCLAIMED {
+            clusters.centres.push(fine.points[point as usize]);
+            clusters.grow([(point, clusters.centres.len() as u32 - 1)].into_iter(), (4096.0 * SEED_RADIUS) as u32);
+        }
+    }
+    for _ in 0..RELAXATIONS {
+        let (seeds, _) = clusters.recentre(&areas);
+        clusters.claims.fill(UNCLAIMED);
+        clusters.grow(seeds.into_iter().zip(0..), u32::MAX - 1);
+    }
+    let (seeds, cluster_areas) = clusters.recentre(&areas);
+
+    let mut outward = vec![DVec3::ZERO; seeds.len()];
+    clusters.members().for_each(|(point, cluster)| outward[cluster] += normals[point as usize]);
+    outward.iter_mut().for_each(|normal| *normal = normal.normalize_or(DVec3::Y));
+    // A centroid lies under a curved surface, so it is lifted to the level of its nearest point.
+    let lifted = clusters
+        .centres
+        .iter()
+        .zip(&seeds)
+        .zip(&outward)
+        .map(|((&centre, &seed), &normal)| centre + normal * normal.dot(fine.points[seed as usize] - centre));
+    let mut seen = FxHashSet::default();
+    let dual = fine.triangles.iter().map(|triangle| triangle.map(|point| clusters.claims[point as usize].1)).filter(
+        |&(mut corners)| {
+            corners.sort_unstable();
+            corners[0] != corners[1] && corners[1] != corners[2] && seen.insert(corners)
+        },
+    );
+    Resampled {
+        points: lifted.collect(),
+        triangles: dual.collect(),
+        areas: cluster_areas,
+        sources: seeds.iter().map(|&seed| fine.sources[seed as usize]).collect(),
+        normals: outward,
+        cluster_of_point: clusters.claims[..points.len()]
+            .iter()
+            .map(|&claim| (claim != UNCLAIMED).then_some(claim.1))
+            .collect(),
+    }
+}

@@ -1,0 +1,134 @@
+//! Parameters set by name and checked against one table.
+
+mod declare;
+mod table;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use declare::{Field, Param, Table, Unit, ValueType};
+pub use table::*;
+
+use crate::error::{Error, ErrorKind, Result, ensure, invalid, suggestion};
+
+/// What the user has set for one parameter, in the user's units.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Setting {
+    whole: Option<[f64; 3]>,
+    per_part: BTreeMap<String, f64>,
+}
+
+/// Values for the parameters of one kind of object. Each is checked as it is set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Params {
+    kind: String,
+    settings: BTreeMap<String, Setting>,
+}
+
+impl Table {
+    pub fn of(kind: &str) -> Result<&'static Self> {
+        let found = TABLES.iter().find(|table| table.kind() == kind).copied();
+        found.ok_or_else(|| {
+            invalid!("unknown kind '{kind}'; {}", suggestion(kind, TABLES.iter().map(|table| table.kind())))
+        })
+    }
+
+    pub fn param(&self, name: &str) -> Result<&'static Param> {
+        self.params.iter().find(|param| param.name() == name).ok_or_else(|| {
+            let hint = suggestion(name, self.params.iter().map(Param::name));
+            Error::new(ErrorKind::UnknownParameter, format!("{} has no parameter '{name}'; {hint}", self.kind()))
+        })
+    }
+}
+
+impl Params {
+    /// All defaults, for an object such as `"muscle"` or `"dodge"`.
+    pub fn new(kind: &str) -> Result<Self> {
+        Table::of(kind)?;
+        Ok(Self { kind: kind.to_owned(), settings: BTreeMap::new() })
+    }
+
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    fn param(&self, name: &str) -> Result<&'static Param> {
+        Table::of(&self.kind)?.param(name)
+    }
+
+    /// Sets a number, an integer or a toggle (0 or 1) for the whole object, in place of any values per part.
+    pub fn set(&mut self, name: &str, value: f64) -> Result<()> {
+        let param = self.param(name)?;
+        ensure!(param.value_type != ValueType::Vector, "'{name}' takes three numbers, not one");
+        param.check(value)?;
+        self.set_whole(name, [value, 0.0, 0.0]);
+        Ok(())
+    }
+
+    pub fn set_vector(&mut self, name: &str, value: [f64; 3]) -> Result<()> {
+        let param = self.param(name)?;
+        ensure!(param.value_type == ValueType::Vector, "'{name}' takes one number, not three");
+        value.iter().try_for_each(|&component| param.check(component))?;
+        self.set_whole(name, value);
+        Ok(())
+    }
+
+    fn set_whole(&mut self, name: &str, value: [f64; 3]) {
+        self.settings.insert(name.to_owned(), Setting { whole: Some(value), per_part: BTreeMap::new() });
+    }
+
+    pub fn set_for_part(&mut self, name: &str, part: &str, value: f64) -> Result<()> {
+        let param = self.param(name)?;
+        ensure!(param.paintable, "'{name}' has one value for the whole {}; it cannot be set per part", self.kind);
+        param.check(value)?;
+        self.settings.entry(name.to_owned()).or_default().per_part.insert(part.to_owned(), value);
+        Ok(())
+    }
+
+    /// The value of a unitless parameter that several kinds share.
+    pub(crate) fn number(&self, name: &str) -> Result<f64> {
+        Ok(declare::Declared::read(self, self.param(name)?, 1.0))
+    }
+
+    fn check_kind(&self, kind: &str) -> Result<()> {
+        ensure!(self.kind == kind, "the parameters were made for '{}', not for '{kind}'", self.kind);
+        Ok(())
+    }
+
+    /// These values with `changes` on top, all of which must be animatable.
+    pub(crate) fn animated(&self, changes: &Self) -> Result<Self> {
+        changes.check_kind(&self.kind)?;
+        let mut merged = self.clone();
+        for (name, change) in &changes.settings {
+            ensure!(
+                self.param(name)?.animatable,
+                "'{name}' cannot be animated; pass it when the {} is made",
+                self.kind
+            );
+            let setting = merged.settings.entry(name.clone()).or_default();
+            if change.whole.is_some() {
+                *setting = change.clone();
+            } else {
+                setting.per_part.extend(change.per_part.clone());
+            }
+        }
+        Ok(merged)
+    }
+
+    /// Fails unless `loaded` passes the checks of the setters and has the same fixed values as these.
+    pub(crate) fn check_differs_only_in_animation(&self, loaded: &Self) -> Result<()> {
+        loaded.check_kind(&self.kind)?;
+        for name in self.settings.keys().chain(loaded.settings.keys()) {
+            let param = self.param(name)?;
+            let setting = loaded.settings.get(name);
+            ensure!(param.animatable || setting == self.settings.get(name), "it was saved with another '{name}'");
+            let values = setting.into_iter().flat_map(|setting| {
+                let whole = setting.whole.iter().flat_map(|value| &value[..param.default.len()]);
+                whole.chain(setting.per_part.values())
+            });
+            values.into_iter().try_for_each(|&value| param.check(value))?;
+        }
+        Ok(())
+    }
+}

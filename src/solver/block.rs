@@ -1,0 +1,129 @@
+//! One thread's unit of work: a substep of the constraints in a small region.
+//!
+//! The region's particles are copied out in single precision, relative to one of them, and only the corrections
+//! are added back. Rounding therefore follows the size of the region, not its place or its speed.
+
+use fearless_simd::prelude::*;
+use glam::{DVec3, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::anchors::{AnchorBatch, Target};
+use super::batching::batches;
+use super::links::LinkBatch;
+use super::model::{Model, Stencil};
+use super::partition::Share;
+use super::schedule::Claim;
+use super::tets::{Drive, FibreBatch, TetBatch};
+use crate::simd::Records;
+
+/// Slot 0 holds no particle. Unused lanes read and write it, and it stays zero.
+pub(super) const SLOTS: usize = 2048;
+
+/// Position and inverse mass per slot.
+#[repr(align(64))]
+pub(super) struct Scratch(Records);
+
+impl Scratch {
+    pub fn new() -> Box<Self> {
+        Box::new(Self([0.0; _]))
+    }
+}
+
+pub(super) struct Substep {
+    /// Gravity times the substep squared.
+    pub fall: DVec3,
+    pub dt_squared: f32,
+    /// The share of the run that has passed at the end of this substep.
+    pub time: f32,
+}
+
+pub(super) struct Block {
+    tets: Vec<TetBatch>,
+    /// One per batch of tetrahedra, or none.
+    fibres: Vec<FibreBatch>,
+    links: Vec<LinkBatch>,
+    anchors: Vec<AnchorBatch>,
+    target_origin: DVec3,
+    /// Which of its particles this block moves on, being the first in a substep to use them.
+    pub advances: Vec<u16>,
+}
+
+impl Block {
+    pub fn new(model: &Model, stencils: &[Stencil], share: &Share) -> Self {
+        let slot_of: FxHashMap<u32, u16> = share.particles.iter().copied().zip((4..).step_by(4)).collect();
+        let slot = |node: u32| slot_of[&node];
+        let slot_count = 4 * (share.particles.len() + 1);
+        let tet_batches = batches(&share.tets, slot_count, |tet| model.tets[tet as usize].nodes.map(slot).into_iter());
+        let tets_of = |batch: usize| tet_batches[batch].iter().map(|&tet| &model.tets[tet as usize]);
+        let fibre_count = if model.is_driven { tet_batches.len() } else { 0 };
+        let link_batches =
+            batches(&share.links, slot_count, |link| model.links[link as usize].nodes.map(slot).into_iter());
+        // Wide and narrow stencils go in separate batches, since a batch costs as much as its widest.
+        let (narrow, wide): (Vec<u32>, Vec<u32>) =
+            share.anchors.iter().partition(|&&anchor| stencils[anchor as usize].nodes().len() == 1);
+        let anchor_batches = [narrow, wide].map(|anchors| {
+            batches(&anchors, slot_count, |anchor| stencils[anchor as usize].nodes().iter().map(|&node| slot(node)))
+        });
+        Self {
+            tets: (0..tet_batches.len()).map(|batch| TetBatch::new(model, tets_of(batch), slot)).collect(),
+            fibres: (0..fibre_count).map(|batch| FibreBatch::new(model, tets_of(batch))).collect(),
+            links: link_batches
+                .iter()
+                .map(|batch| LinkBatch::new(model, batch.iter().map(|&link| &model.links[link as usize]), slot))
+                .collect(),
+            anchors: anchor_batches
+                .iter()
+                .flatten()
+                .map(|batch| AnchorBatch::new(model, stencils, batch, slot))
+                .collect(),
+            target_origin: DVec3::ZERO,
+            advances: Vec::new(),
+        }
+    }
+
+    pub fn aim(&mut self, targets: &[Target], dt: f64) {
+        let Some(first) = self.anchors.first() else { return };
+        self.target_origin = targets[first.first_anchor()].start;
+        self.anchors.iter_mut().for_each(|batch| batch.aim(targets, self.target_origin, (dt * dt) as f32));
+    }
+
+    pub fn drive(&mut self, drives: &[Drive]) {
+        self.fibres.iter_mut().for_each(|batch| batch.drive(drives));
+    }
+
+    #[inline(always)]
+    pub fn run<S: Simd>(&self, simd: S, substep: &Substep, mut particles: Claim, scratch: &mut Scratch) {
+        let (points, count) = (&mut scratch.0, particles.len());
+        let fall = substep.fall.extend(0.0);
+        for &index in &self.advances {
+            particles.get(index.into()).advance(fall);
+        }
+        let origin = particles.get(count / 2).position().extend(0.0);
+        for (index, point) in points.as_chunks_mut().0[1..=count].iter_mut().enumerate() {
+            *point = particles.get(index).local(origin).to_array();
+        }
+
+        for batch in &self.links {
+            batch.solve(simd, substep.dt_squared, points);
+        }
+        if self.fibres.is_empty() {
+            for batch in &self.tets {
+                batch.solve(simd, None, substep.dt_squared, points);
+            }
+        } else {
+            for (batch, fibres) in self.tets.iter().zip(&self.fibres) {
+                batch.solve(simd, Some(fibres), substep.dt_squared, points);
+            }
+        }
+        // Last, so that firm attachments and contacts have the final say.
+        let target_origin = (self.target_origin - origin.truncate()).as_vec3();
+        for batch in &self.anchors {
+            batch.solve(simd, substep.time, target_origin, points);
+        }
+
+        for (index, point) in points.as_chunks().0[1..=count].iter().enumerate() {
+            let particle = particles.get(index);
+            particle.correct((Vec4::from_array(*point) - particle.local(origin)).as_dvec4());
+        }
+    }
+}

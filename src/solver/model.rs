@@ -1,0 +1,105 @@
+//! What is to be simulated, in working units.
+
+use glam::{DMat3, DVec3, Vec3};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tet {
+    /// In positive orientation.
+    pub nodes: [u32; 4],
+    /// The shear modulus, scaled by the share of the tetrahedron that is filled.
+    pub shear: f64,
+    /// The stiffness of volume change (Lame's lambda plus mu), scaled likewise.
+    pub bulk: f64,
+    /// The unit fibre direction at rest, or zero.
+    pub fibre: Vec3,
+    /// Which [`super::Drive`] applies.
+    pub group: u32,
+}
+
+/// A spring between two particles.
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    pub nodes: [u32; 2],
+    /// Force per length. The rest length is that between the nodes at rest, and may be zero.
+    pub stiffness: f64,
+}
+
+/// A point as a weighted sum of up to eight particles.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Stencil {
+    nodes: [u32; 8],
+    weights: [f32; 8],
+    len: u8,
+}
+
+impl Stencil {
+    /// The weights add up to one.
+    pub fn new(terms: impl IntoIterator<Item = (u32, f64)>) -> Self {
+        let mut stencil = Self::default();
+        for (node, weight) in terms {
+            (stencil.nodes[stencil.len as usize], stencil.weights[stencil.len as usize]) = (node, weight as f32);
+            stencil.len += 1;
+        }
+        stencil
+    }
+
+    pub fn single(node: u32) -> Self {
+        Self::new([(node, 1.0)])
+    }
+
+    pub fn nodes(&self) -> &[u32] {
+        &self.nodes[..self.len as usize]
+    }
+
+    pub fn weights(&self) -> &[f32] {
+        &self.weights[..self.len as usize]
+    }
+
+    /// Blends offsets from the first node, so that the rounding of the weights does not grow with distance.
+    #[inline]
+    pub fn blend(&self, value: impl Fn(usize) -> DVec3) -> DVec3 {
+        let first = value(self.nodes[0] as usize);
+        let others = self.nodes().iter().zip(self.weights()).skip(1);
+        others.fold(first, |sum, (&node, &weight)| sum + (value(node as usize) - first) * f64::from(weight))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Model {
+    pub rest: Vec<DVec3>,
+    /// Zero for a particle that only follows its velocity.
+    pub inverse_masses: Vec<f64>,
+    pub tets: Vec<Tet>,
+    pub links: Vec<Link>,
+    /// Whether the tetrahedra follow drives.
+    pub is_driven: bool,
+}
+
+/// The rest shape of a tetrahedron.
+pub(crate) struct TetShape {
+    pub volume: f64,
+    /// Of the four linear shape functions.
+    pub gradients: [DVec3; 4],
+}
+
+impl Model {
+    pub fn shape(&self, tet: &Tet) -> TetShape {
+        let [a, b, c, d] = tet.nodes.map(|node| self.rest[node as usize]);
+        let edges = DMat3::from_cols(b - a, c - a, d - a);
+        let rows = edges.inverse().transpose();
+        let gradients = [-rows.x_axis - rows.y_axis - rows.z_axis, rows.x_axis, rows.y_axis, rows.z_axis];
+        TetShape { volume: edges.determinant() / 6.0, gradients }
+    }
+
+    /// The squared angular frequency at which the tetrahedron alone would vibrate, per unit of modulus.
+    pub fn mobility(&self, tet: &Tet, shape: &TetShape) -> f64 {
+        let terms = tet.nodes.iter().zip(shape.gradients);
+        shape.volume
+            * terms.map(|(&node, gradient)| self.inverse_masses[node as usize] * gradient.length_squared()).sum::<f64>()
+    }
+
+    pub fn inverse_mass_of(&self, stencil: &Stencil) -> f64 {
+        let terms = stencil.nodes().iter().zip(stencil.weights());
+        terms.map(|(&node, &weight)| self.inverse_masses[node as usize] * f64::from(weight).powi(2)).sum()
+    }
+}

@@ -1,0 +1,52 @@
+//! A particle's state, in double precision so that a shot can lie far from the origin.
+
+use glam::{DVec3, DVec4, Vec4};
+
+/// One cache line, so that threads never share a line by accident.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Particle {
+    /// The position, then the inverse mass.
+    state: DVec4,
+    /// The velocity times the substep, then zero.
+    stride: DVec4,
+}
+
+impl Particle {
+    pub fn new(position: DVec3, stride: DVec3, inverse_mass: f64) -> Self {
+        Self { state: position.extend(inverse_mass), stride: stride.extend(0.0) }
+    }
+
+    #[inline(always)]
+    pub fn position(&self) -> DVec3 {
+        self.state.truncate()
+    }
+
+    /// The distance covered in one substep.
+    pub fn stride(&self) -> DVec3 {
+        self.stride.truncate()
+    }
+
+    pub fn set_stride(&mut self, stride: DVec3) {
+        self.stride = stride.extend(0.0);
+    }
+
+    /// Moves on by one substep, in which gravity alone would add `fall`.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, fall: DVec4) {
+        self.stride += fall * f64::from(self.state.w > 0.0);
+        self.state += self.stride;
+    }
+
+    /// The position relative to `origin`, whose last component is zero, and the inverse mass.
+    #[inline(always)]
+    pub(super) fn local(&self, origin: DVec4) -> Vec4 {
+        (self.state - origin).as_vec4()
+    }
+
+    #[inline(always)]
+    pub(super) fn correct(&mut self, correction: DVec4) {
+        self.state += correction;
+        self.stride += correction;
+    }
+}

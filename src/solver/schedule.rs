@@ -1,0 +1,184 @@
+//! Runs blocks on threads, with no barrier and with the result of one fixed order.
+//!
+//! Blocks that share a particle are neighbours and have different colours. A block may run a substep once its
+//! neighbours of lower colour have run that substep and those of higher colour the one before. Any thread may run
+//! any block that is ready, so a thread that starts late or loses its core holds up only the block in its hands.
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+
+use super::Particle;
+use crate::context::Context;
+use crate::geometry::Groups;
+
+/// Passes over its own blocks without finding work, before a thread takes others' blocks, and before it yields.
+const PASSES_BEFORE_STEALING: u32 = 32;
+const PASSES_BEFORE_YIELDING: u32 = 2048;
+
+pub(super) struct Schedule {
+    particle_count: usize,
+    /// Per block, each below `particle_count`.
+    particles: Vec<Vec<u32>>,
+    neighbours: Vec<Vec<u32>>,
+    colours: Vec<u32>,
+    /// The blocks by colour.
+    order: Vec<usize>,
+}
+
+/// Exclusive access to one block's particles.
+pub(super) struct Claim<'a> {
+    all: *mut Particle,
+    own: &'a [u32],
+    lifetime: PhantomData<&'a mut Particle>,
+}
+
+impl Claim<'_> {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.own.len()
+    }
+
+    #[inline(always)]
+    pub fn get(&mut self, index: usize) -> &mut Particle {
+        // SAFETY: `Schedule::new` indexed a table of `particle_count` with every entry of `own`, and `run` checked
+        // that `all` has that length. `Run::try_block` makes a claim only while no block with the same particle
+        // runs, and `&mut self` allows one reference at a time from this claim.
+        unsafe { &mut *self.all.add(self.own[index] as usize) }
+    }
+}
+
+/// Twice the substeps that a block has finished, plus one while it runs. On a cache line of its own.
+#[derive(Default)]
+#[repr(align(64))]
+struct Progress(AtomicU32);
+
+struct Run<'a> {
+    schedule: &'a Schedule,
+    particles: *mut Particle,
+    substeps: u32,
+    progress: Vec<Progress>,
+    unfinished: AtomicUsize,
+    has_panicked: AtomicBool,
+}
+
+// SAFETY: the pointer is the only field that is not `Sync`, and it is used through claims alone, which never overlap.
+unsafe impl Sync for Run<'_> {}
+
+/// Stops the other threads from waiting for a block whose thread has panicked.
+struct PanicFlag<'a>(&'a AtomicBool);
+
+impl Drop for PanicFlag<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_or(std::thread::panicking(), Relaxed);
+    }
+}
+
+impl Schedule {
+    pub fn new(particle_count: usize, particles: Vec<Vec<u32>>) -> Self {
+        let users = Groups::new(
+            particle_count,
+            particles.iter().zip(0..).flat_map(|(own, block)| own.iter().map(move |&particle| (particle, block))),
+        );
+        let (mut neighbours, mut colours) = (Vec::new(), Vec::<u32>::new());
+        for (own, block) in particles.iter().zip(0..) {
+            let mut others: Vec<u32> =
+                own.iter().flat_map(|&particle| users.of(particle)).copied().filter(|&other| other != block).collect();
+            others.sort_unstable();
+            others.dedup();
+            let is_free = |colour: &u32| others.iter().all(|&other| colours.get(other as usize) != Some(colour));
+            colours.push((0..=block).find(is_free).expect("fewer blocks are coloured than there are colours"));
+            neighbours.push(others);
+        }
+        let mut order: Vec<usize> = (0..particles.len()).collect();
+        order.sort_by_key(|&block| colours[block]);
+        Self { particle_count, particles, neighbours, colours, order }
+    }
+
+    /// For each block, the positions in its list of the particles that no block uses earlier in a substep.
+    pub fn first_uses(&self) -> Vec<Vec<u16>> {
+        let mut is_used = vec![false; self.particle_count];
+        let mut first_uses = vec![Vec::new(); self.order.len()];
+        for &block in &self.order {
+            let own = (0..).zip(&self.particles[block]);
+            first_uses[block].extend(
+                own.filter(|(_, particle)| !std::mem::replace(&mut is_used[**particle as usize], true))
+                    .map(|(index, _)| index),
+            );
+        }
+        first_uses
+    }
+
+    /// Calls `work(scratch, block, substep, particles)` for every block and substep.
+    pub fn run<T>(
+        &self,
+        context: &Context,
+        particles: &mut [Particle],
+        substeps: u32,
+        scratch: impl Fn() -> T + Sync,
+        work: impl Fn(&mut T, usize, u32, Claim) + Sync,
+    ) {
+        assert!(particles.len() == self.particle_count && (1..u32::MAX / 2).contains(&substeps));
+        let count = self.order.len();
+        let run = &Run {
+            schedule: self,
+            particles: particles.as_mut_ptr(),
+            substeps,
+            progress: (0..count).map(|_| Progress::default()).collect(),
+            unfinished: AtomicUsize::new(count),
+            has_panicked: AtomicBool::new(false),
+        };
+        // Below three blocks a thread, nearly all are neighbours and further threads would only wait.
+        context.team(count / 3, |member, size| {
+            let _flag = PanicFlag(&run.has_panicked);
+            let mut scratch = scratch();
+            let mut attempt =
+                |block: usize| run.try_block(block, |substep, claim| work(&mut scratch, block, substep, claim));
+            // Each thread keeps to one region while it can, so that its data stays in its cache.
+            let own: Vec<usize> = self.order.iter().copied().filter(|block| block * size / count == member).collect();
+            let mut idle_passes = 0;
+            while run.unfinished.load(Relaxed) > 0 && !run.has_panicked.load(Relaxed) {
+                if own.iter().filter(|&&block| attempt(block)).count() > 0 {
+                    idle_passes = 0;
+                } else if idle_passes >= PASSES_BEFORE_STEALING && self.order.iter().any(|&block| attempt(block)) {
+                    idle_passes = PASSES_BEFORE_STEALING;
+                } else if idle_passes < PASSES_BEFORE_YIELDING {
+                    idle_passes += 1;
+                    std::hint::spin_loop();
+                } else {
+                    std::thread::yield_now();
+                }
+            }
+        });
+    }
+}
+
+impl Run<'_> {
+    /// Runs the block's next substep if it is ready and no other thread has it.
+    ///
+    /// Neighbours never run at once. Of two, let `a` have the lower colour. While `a` runs substep s it has finished
+    /// s, and `b` has finished at least s, so `b` would need `a` to have finished s + 1. While `b` runs s, `a` has
+    /// finished s + 1 and would need the same of `b`. The acquiring loads make the neighbours' writes visible.
+    fn try_block(&self, block: usize, work: impl FnOnce(u32, Claim)) -> bool {
+        let Schedule { neighbours, colours, particles, .. } = self.schedule;
+        let progress = &self.progress[block].0;
+        let seen = progress.load(Acquire);
+        let substep = seen / 2;
+        let has_had_its_turn = |&other: &u32| {
+            self.progress[other as usize].0.load(Acquire) / 2
+                >= substep + u32::from(colours[other as usize] < colours[block])
+        };
+        let is_ready =
+            seen.is_multiple_of(2) && substep < self.substeps && neighbours[block].iter().all(has_had_its_turn);
+        if !is_ready || progress.compare_exchange(seen, seen + 1, AcqRel, Relaxed).is_err() {
+            return false;
+        }
+        work(substep, Claim { all: self.particles, own: &particles[block], lifetime: PhantomData });
+        progress.store(seen + 2, Release);
+        if substep + 1 == self.substeps {
+            self.unfinished.fetch_sub(1, Relaxed);
+        }
+        true
+    }
+}
