@@ -1,0 +1,31 @@
+"""Creature effects from bone to fur. This package mirrors the C ABI through ctypes and NumPy."""
+
+from ._library import Error, library
+from .collider import Collider
+from .context import Context
+from .files import read
+from .geometry import Geometry
+from .groom import Dodge, GuideDeform
+from .layers import Layer, muscle_solidify, skin_solidify, soft_body, tissue_solidify
+from .params import Parameter, kinds, parameters
+from .simulation import Simulation
+
+__version__: str = library.sinew_version().decode()
+__all__ = [
+    "Collider",
+    "Context",
+    "Dodge",
+    "Error",
+    "Geometry",
+    "GuideDeform",
+    "Layer",
+    "Parameter",
+    "Simulation",
+    "kinds",
+    "muscle_solidify",
+    "parameters",
+    "read",
+    "skin_solidify",
+    "soft_body",
+    "tissue_solidify",
+]

@@ -1,0 +1,83 @@
+"""The library's parameter table, and keywords as parameter values."""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from ._library import Error, Handle, ParamInfo, call, library
+
+#: A number, three numbers, or a number per part.
+Value: TypeAlias = float | Sequence[float] | Mapping[str, float] | Mapping[int, float]
+
+_TYPES = {1: "number", 2: "integer", 3: "toggle", 4: "vector"}
+_UNKNOWN_PARAMETER = 2
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: str
+    unit: str
+    default: float | tuple[float, ...]
+    min: float
+    max: float
+    paintable: bool
+    animatable: bool
+    help: str
+
+
+def kinds() -> list[str]:
+    """The kinds of object that have parameters."""
+    names = (library.sinew_kind_name(index) for index in itertools.count())
+    return [name.decode() for name in itertools.takewhile(bool, names)]
+
+
+def parameters(kind: str, meters_per_unit: float = 1.0) -> list[Parameter]:
+    """The parameters of one kind, with default lengths in the given unit."""
+    count = ctypes.c_size_t()
+    call("param_count", kind, ctypes.byref(count))
+    return [_describe(kind, index, meters_per_unit) for index in range(count.value)]
+
+
+def _describe(kind: str, index: int, meters_per_unit: float) -> Parameter:
+    info = ParamInfo()
+    call("param_describe", kind, index, meters_per_unit, info)
+    value_type = _TYPES[info.value_type]
+    default = tuple(info.default_value) if value_type == "vector" else info.default_value[0]
+    name, unit, text = info.name.decode(), info.unit.decode(), info.help.decode()
+    return Parameter(name, value_type, unit, default, info.min, info.max, info.paintable, info.animatable, text)
+
+
+def make_params(kind: str, values: Mapping[str, Value]) -> Handle:
+    params = Handle("params", "params_new", kind)
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            for part, number in value.items():
+                call("params_set_for_part", params, name, str(part), _numbers(params, name, number, [()]).item())
+        elif (numbers := _numbers(params, name, value, [(), (3,)])).shape:
+            call("params_set_vector", params, name, numbers.ctypes.data)
+        else:
+            call("params_set", params, name, numbers.item())
+    return params
+
+
+def _numbers(params: Handle, name: str, value: object, shapes: list[tuple[int, ...]]) -> np.typing.NDArray[np.float64]:
+    try:
+        numbers = np.asarray(value).astype(np.float64, casting="same_kind", order="C")
+        if numbers.shape in shapes:
+            return numbers
+    except (TypeError, ValueError):
+        pass
+    try:
+        call("params_set", params, name, float("nan"))
+    except Error as error:
+        # An unknown name is the more useful thing to hear of.
+        if error.status == _UNKNOWN_PARAMETER:
+            raise
+    raise Error(f"'{name}' must be a number, three numbers or a number per part, not {value!r:.80}")
