@@ -49,7 +49,7 @@ pub(super) struct Springs {
 
 #[derive(Clone, Copy)]
 pub(super) enum Hold {
-    /// One stiffness in all directions. Infinite is firm.
+    /// One stiffness in all directions.
     Spring(f32),
     /// Keeps its height at rest over the nearest place of the support, wherever it slides to.
     Slide { springs: Springs, slider: Slider },
@@ -75,10 +75,6 @@ pub(super) struct Track {
 }
 
 impl Attachment {
-    pub fn firm(goal: Goal) -> Self {
-        Self { goal, hold: Hold::Spring(f32::INFINITY) }
-    }
-
     /// `size` is the layer's element size.
     pub fn sliding(supports: &Supports, seat: Seat, point: DVec3, springs: Springs, size: f64) -> Self {
         let slider = Slider::new(supports.rest(seat.support), seat.at, point, size as f32);

@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::attachment::Attachment;
+use super::attachment::{Attachment, Goal, Hold};
 use super::damping::Damping;
 use super::muscle::Muscles;
-use super::supports::Supports;
+use super::supports::{Seat, Supports};
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Pose;
@@ -77,6 +77,18 @@ impl Body {
         for (point, attachment) in attached {
             self.anchors.push(point);
             self.attachments.push(attachment);
+        }
+    }
+
+    /// Makes the nodes of a point follow a seat, or stay still without one. A node keeps its first seat.
+    ///
+    /// Whole nodes are held because exact constraints that share nodes feed energy in, a little with each substep.
+    pub fn fix(&mut self, nodes: &[u32], seat: Option<Seat>) {
+        for &node in nodes {
+            if std::mem::take(&mut self.model.inverse_masses[node as usize]) > 0.0 {
+                let goal = Goal::new(&self.supports, seat, self.model.rest[node as usize]);
+                self.attach([(Stencil::single(node), Attachment { goal, hold: Hold::Follow })]);
+            }
         }
     }
 

@@ -126,24 +126,20 @@ fn boundary(tets: &[[u32; 4]]) -> Vec<[u32; 3]> {
 }
 
 fn pin(body: &mut Body, points: &[DVec3], pins: &[f64]) {
-    let pinned = (0..points.len()).filter(|&point| pins[point] > 0.0);
+    let seat = |body: &Body, point: usize| body.supports.closest(points[point], f64::INFINITY);
+    let sprung = (0..points.len()).filter(|&point| pins[point] > 0.0 && pins[point] < 1.0);
     // Points of one lattice cell share its mass, or a denser surface would be pinned harder.
     let mut sharers: FxHashMap<u32, f64> = FxHashMap::default();
-    pinned.clone().for_each(|point| *sharers.entry(body.embedding[point].nodes()[0]).or_default() += 1.0);
-    for point in pinned {
+    sprung.clone().for_each(|point| *sharers.entry(body.embedding[point].nodes()[0]).or_default() += 1.0);
+    for point in sprung {
+        let (stencil, pin) = (body.embedding[point], pins[point]);
+        let masses = stencil.nodes().iter().map(|&node| body.model.inverse_masses[node as usize].recip());
+        let mass = masses.sum::<f64>() / stencil.nodes().len() as f64 / sharers[&stencil.nodes()[0]];
+        let hold = Hold::Spring((mass * HALF_PIN_FREQUENCY.powi(2) * pin / (1.0 - pin)) as f32);
+        body.attach([(stencil, Attachment { goal: Goal::new(&body.supports, seat(body, point), points[point]), hold })]);
+    }
+    for point in (0..points.len()).filter(|&point| pins[point] == 1.0) {
         let stencil = body.embedding[point];
-        let goal = Goal::new(&body.supports, body.supports.closest(points[point], f64::INFINITY), points[point]);
-        let hold = match (stencil.nodes(), pins[point]) {
-            (&[node], 1.0) => {
-                body.model.inverse_masses[node as usize] = 0.0;
-                Hold::Follow
-            }
-            (nodes, pin) => {
-                let mass = nodes.iter().map(|&node| body.model.inverse_masses[node as usize].recip()).sum::<f64>()
-                    / nodes.len() as f64;
-                Hold::Spring((mass / sharers[&nodes[0]] * HALF_PIN_FREQUENCY.powi(2) * pin / (1.0 - pin)) as f32)
-            }
-        };
-        body.attach([(stencil, Attachment { goal, hold })]);
+        body.fix(stencil.nodes(), seat(body, point));
     }
 }

@@ -54,15 +54,7 @@ pub(super) fn build<'a>(
         .flat_map(|cell| cell.nodes)
         .for_each(|node| is_shallow[node as usize] = true);
     let deep: Vec<u32> = (0..).zip(is_shallow).filter(|(_, is_shallow)| !is_shallow).map(|(node, _)| node).collect();
-    let core = context.map(&deep, |&node| {
-        let point = lattice.node(node);
-        let seat = supports.closest(point, f64::INFINITY)?;
-        let hold = match seat.distance < CORE_MARGIN * size {
-            true => Hold::Follow,
-            false => Hold::Spring((SUSPENSION.powi(2) / body.model.inverse_masses[node as usize]) as f32),
-        };
-        Some((Stencil::single(node), Attachment { goal: Goal::new(supports, Some(seat), point), hold }))
-    });
+    let seats = context.map(&deep, |&node| supports.closest(lattice.node(node), f64::INFINITY));
     let surface = context.map(&patches(&lattice), |patch| {
         let reach = SLIDING_REACH * size;
         let seat = supports.closest(patch.centre, reach)?;
@@ -78,12 +70,18 @@ pub(super) fn build<'a>(
         Some((patch.stencil, Attachment::sliding(supports, seat, patch.centre, springs, size)))
     });
     context.checkpoint("attaching", 1.0)?;
-    for (stencil, _) in core.iter().flatten().filter(|(_, attachment)| matches!(attachment.hold, Hold::Follow)) {
-        body.model.inverse_masses[stencil.nodes()[0] as usize] = 0.0;
+    for (node, seat) in deep.into_iter().zip(seats) {
+        if seat.is_some_and(|seat| seat.distance < CORE_MARGIN * size) {
+            body.fix(&[node], seat);
+        } else {
+            let hold = Hold::Spring((SUSPENSION.powi(2) / body.model.inverse_masses[node as usize]) as f32);
+            let goal = Goal::new(&body.supports, seat, lattice.node(node));
+            body.attach([(Stencil::single(node), Attachment { goal, hold })]);
+        }
     }
     let touches = surface.iter().any(Option::is_some) || body.model.inverse_masses.contains(&0.0);
     ensure!(touches, "nothing in 'on' lies inside the body; check that both have the same place and unit");
-    body.attach(core.into_iter().chain(surface).flatten());
+    body.attach(surface.into_iter().flatten());
     body.damping = Damping::new(&body, Frequency::of_flesh(&body.model, CELLS_ACROSS * size));
     Ok((input, body))
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub(super) use flex::{MuscleState, Muscles};
 
-use super::attachment::{Attachment, Goal, Springs};
+use super::attachment::{Attachment, Springs};
 use super::body::{Body, Kind};
 use super::damping::{Damping, Frequency};
 use super::flesh::{Input, Material, Patch, lattice_body, patches};
@@ -19,7 +19,6 @@ use crate::error::Result;
 use crate::geometry::{Collider, Geometry, Seams};
 use crate::meshing::{Cell, Lattice};
 use crate::params::{MuscleSettings, Params};
-use crate::solver::Stencil;
 use ends::End;
 use ties::Ties;
 
@@ -85,8 +84,10 @@ pub(super) fn build<'a>(
     body.model.tets.iter_mut().for_each(|tet| tet.fibre = fibres[tet.group as usize].direction);
     body.model.is_driven = true;
     body.model.links = ties.links();
-    let is_fixed = fix_ends(&mut body, &lattice, &muscles);
-    slide_on_bones(context, &mut body, patches.iter().filter(|patch| !is_fixed[patch.cell]).collect(), belly);
+    for Muscle { cells, ends, .. } in &muscles {
+        ends.iter().flat_map(|end| &end.fixed).for_each(|&(cell, _, seat)| body.fix(&cells[cell].nodes, Some(seat)));
+    }
+    slide_on_bones(context, &mut body, &patches, belly);
 
     let lines = muscles.iter().map(|muscle| line(muscle, &muscles, &lattice, &body.supports)).collect();
     let strength = |(index, cell): (usize, &Cell)| {
@@ -123,21 +124,6 @@ fn describe(muscle: &Muscle, name: &str, names: &[String], bones: &Supports) -> 
     format!("muscle '{name}' runs from {first} to {second}")
 }
 
-/// Returns which cells are held.
-fn fix_ends(body: &mut Body, lattice: &Lattice, muscles: &[Muscle]) -> Vec<bool> {
-    let mut is_fixed = Vec::new();
-    for Muscle { cells, ends, .. } in muscles {
-        let first_cell = is_fixed.len();
-        is_fixed.resize(first_cell + cells.len(), false);
-        for &(cell, point, seat) in ends.iter().flat_map(|end| &end.fixed) {
-            is_fixed[first_cell + cell] = true;
-            let goal = Goal::new(&body.supports, Some(seat), point);
-            body.attach([(Stencil::new(lattice.weights(&cells[cell], point)), Attachment::firm(goal))]);
-        }
-    }
-    is_fixed
-}
-
 /// A joined end pulls on the nearer end of its host.
 fn line(muscle: &Muscle, all: &[Muscle], lattice: &Lattice, bones: &Supports) -> Option<flex::Line> {
     let [first, second] = [0, 1].map(|end| match muscle.hosts[end] {
@@ -157,13 +143,13 @@ fn line(muscle: &Muscle, all: &[Muscle], lattice: &Lattice, bones: &Supports) ->
 fn slide_on_bones(
     context: &Context,
     body: &mut Body,
-    patches: Vec<&Patch>,
+    patches: &[Patch],
     material: impl Fn(usize) -> Material + Sync,
 ) {
     let size = body.element_size;
     let reach = SLIDING_REACH * size;
-    let attached = context.map(&patches, |patch| {
-        let seat = body.supports.closest(patch.centre, reach)?;
+    let attached = context.map(patches, |patch| {
+        let seat = body.supports.closest(patch.centre, reach).filter(|_| body.model.inverse_mass_of(&patch.stencil) > 0.0)?;
         let per_modulus = patch.area * (1.0 - seat.distance.max(0.0) / reach).powi(2) / size;
         let Material { shear, bulk, .. } = material(patch.cell);
         // Bone does not give, a tendon can lift off it, and only loose tissue resists sliding.
