@@ -109,12 +109,23 @@ impl Context {
 
     /// Hands each item to one of the threads.
     pub(crate) fn for_each<I: ExactSizeIterator + Send>(&self, items: I, work: impl Fn(I::Item) + Sync) {
+        self.for_each_with(items, || (), |(), item| work(item));
+    }
+
+    /// As [`Self::for_each`], with working memory for each thread.
+    pub(crate) fn for_each_with<I: ExactSizeIterator + Send, T>(
+        &self,
+        items: I,
+        scratch: impl Fn() -> T + Sync,
+        work: impl Fn(&mut T, I::Item) + Sync,
+    ) {
         let count = items.len();
         let queue = Mutex::new(items);
         let take = || queue.lock().next();
         self.team(count, |_, _| {
+            let mut scratch = scratch();
             while let Some(item) = take() {
-                work(item);
+                work(&mut scratch, item);
             }
         });
     }

@@ -63,6 +63,11 @@ impl<S: Simd> Wide3<S> {
     }
 
     #[inline(always)]
+    pub fn store(self, rows: &mut [Lanes; 3]) {
+        *rows = [Lanes(self.x.to_array()), Lanes(self.y.to_array()), Lanes(self.z.to_array())];
+    }
+
+    #[inline(always)]
     pub fn dot(self, other: Self) -> Wide<S> {
         self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
     }

@@ -13,6 +13,7 @@ mod pose;
 mod rigid_fit;
 mod surface;
 mod tree;
+mod triangle;
 mod triangulate;
 
 pub use attributes::{Attribute, Domain};
@@ -22,7 +23,8 @@ pub(crate) use disjoint_sets::DisjointSets;
 pub(crate) use groups::Groups;
 pub(crate) use motion::Motion;
 pub(crate) use parts::Parts;
+pub(crate) use points::{MAX_COORDINATE, Strided, StridedMut};
 pub use points::{Points, PointsMut, Scalar};
-pub(crate) use points::{Strided, StridedMut};
 pub(crate) use pose::{Pose, Rider, SurfacePoint};
 pub(crate) use surface::{Seams, Surface, area_vector, bounds, enclosed_volume};
+pub(crate) use triangle::closest_to_origin;

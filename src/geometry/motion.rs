@@ -96,6 +96,6 @@ impl Motion {
             let (forth, back) = &turns[pieces[index] as usize];
             *normal = forth * first[index] + back * last[index];
         });
-        Arc::new(Pose::with_normals(from.surface.clone(), points, normals))
+        Arc::new(from.moved(points).with_normals(normals))
     }
 }

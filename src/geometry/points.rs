@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3A};
 use crate::error::{Result, ensure};
 
 /// The largest coordinate. Its square is still finite in single precision, where the queries run.
-const MAX_COORDINATE: f64 = 1e12;
+pub(crate) const MAX_COORDINATE: f64 = 1e12;
 
 pub trait Scalar: Copy + Send + Sync + Into<f64> {
     fn from_f64(value: f64) -> Self;

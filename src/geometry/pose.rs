@@ -3,11 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Mat3, Vec3};
-use parry3d::query::PointQueryWithLocation;
-use parry3d::shape::Triangle;
 
 use super::tree::Tree;
-use super::{Surface, area_vector};
+use super::{Surface, area_vector, closest_to_origin};
 
 /// A material point: it stays on its triangle as the surface deforms.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +14,9 @@ pub(crate) struct SurfacePoint {
     /// Weights of the second and third corner.
     pub weights: [f32; 2],
 }
+
+/// A corner, or with a second point an edge.
+type Feature = (u32, Option<u32>);
 
 /// A point near a surface that moves and turns with it.
 #[derive(Clone, Copy, Debug)]
@@ -31,20 +32,22 @@ pub(crate) struct Pose {
     pub points: Vec<DVec3>,
     normals: OnceLock<Vec<Vec3>>,
     tree: OnceLock<Tree>,
+    /// The pose whose tree this one refits. It is always the first, so that results do not depend on history.
+    rest: Option<Arc<Pose>>,
 }
 
 impl Pose {
     pub fn new(surface: Arc<Surface>, points: Vec<DVec3>) -> Self {
-        Self { surface, points, normals: OnceLock::new(), tree: OnceLock::new() }
-    }
-
-    pub(super) fn with_normals(surface: Arc<Surface>, points: Vec<DVec3>, normals: Vec<Vec3>) -> Self {
-        Self { normals: normals.into(), ..Self::new(surface, points) }
+        Self { surface, points, normals: OnceLock::new(), tree: OnceLock::new(), rest: None }
     }
 
     /// The same surface with other points.
-    pub fn moved(&self, points: Vec<DVec3>) -> Self {
-        Self::new(self.surface.clone(), points)
+    pub fn moved(self: &Arc<Self>, points: Vec<DVec3>) -> Self {
+        Self { rest: Some(self.rest.as_ref().unwrap_or(self).clone()), ..Self::new(self.surface.clone(), points) }
+    }
+
+    pub(super) fn with_normals(self, normals: Vec<Vec3>) -> Self {
+        Self { normals: normals.into(), ..self }
     }
 
     /// Unit normals at the points, weighted by area.
@@ -61,7 +64,10 @@ impl Pose {
     }
 
     fn tree(&self) -> &Tree {
-        self.tree.get_or_init(|| Tree::new(&self.points, &self.surface.triangles))
+        self.tree.get_or_init(|| match &self.rest {
+            Some(rest) => rest.tree().refitted(&self.points, &self.surface.triangles),
+            None => Tree::new(&self.points, &self.surface.triangles),
+        })
     }
 
     #[inline]
@@ -81,6 +87,46 @@ impl Pose {
         let normals = self.normals();
         let [a, b, c] = self.surface.triangles[at.triangle as usize].map(|corner| normals[corner as usize]);
         (a + (b - a) * at.weights[0] + (c - a) * at.weights[1]).normalize_or(Vec3::Y)
+    }
+
+    /// A normal that tells inside from outside even at a sharp edge: Baerentzen and Aanaes, "Signed distance
+    /// computation using the angle weighted pseudonormal", 2005.
+    pub fn facing(&self, at: SurfacePoint) -> Vec3 {
+        let unit_normal =
+            |triangle: u32| area_vector(&self.points, self.surface.triangles[triangle as usize]).normalize_or_zero();
+        let sum = match self.feature(at) {
+            None => unit_normal(at.triangle),
+            Some(feature) => {
+                self.sharing(feature).map(|triangle| unit_normal(triangle) * self.angle_at(triangle, feature)).sum()
+            }
+        };
+        sum.normalize_or(DVec3::Y).as_vec3()
+    }
+
+    /// The corner or edge that a place lies on, or nothing if it is within its triangle.
+    #[inline]
+    fn feature(&self, at: SurfacePoint) -> Option<Feature> {
+        let ([u, v], corners) = (at.weights, self.surface.triangles[at.triangle as usize]);
+        let mut touched =
+            corners.into_iter().zip([1.0 - u - v, u, v]).filter(|(_, weight)| *weight > 1e-6).map(|(corner, _)| corner);
+        let feature = (touched.next().unwrap_or(corners[0]), touched.next());
+        touched.next().is_none().then_some(feature)
+    }
+
+    #[inline]
+    fn sharing(&self, (first, second): Feature) -> impl Iterator<Item = u32> {
+        let fan = self.surface.fans.of(first).iter().copied();
+        fan.filter(move |&triangle| {
+            second.is_none_or(|corner| self.surface.triangles[triangle as usize].contains(&corner))
+        })
+    }
+
+    fn angle_at(&self, triangle: u32, feature: Feature) -> f64 {
+        let (corner, None) = feature else { return std::f64::consts::PI };
+        let others = self.surface.triangles[triangle as usize].into_iter().filter(|&other| other != corner);
+        let mut edges = others.map(|other| self.points[other as usize] - self.points[corner as usize]);
+        let (first, second) = (edges.next().unwrap_or_default(), edges.next().unwrap_or_default());
+        first.cross(second).length().atan2(first.dot(second))
     }
 
     /// Two tangents and the normal.
@@ -108,13 +154,8 @@ impl Pose {
     /// The closest place on one triangle, and its squared distance.
     #[inline]
     fn project(&self, triangle: u32, point: DVec3) -> (SurfacePoint, f32) {
-        let [a, b, c] = self.corners(triangle).map(|corner| (corner - point).as_vec3());
-        let (_, location) = Triangle::new(a, b, c).project_local_point_and_get_location(Vec3::ZERO, true);
-        let usable = location
-            .barycentric_coordinates()
-            .filter(|weights| weights.iter().all(|weight| (-0.01..1.01).contains(weight)));
-        let [_, u, v] = usable.unwrap_or([1.0, 0.0, 0.0]);
-        (SurfacePoint { triangle, weights: [u, v] }, (a + (b - a) * u + (c - a) * v).length_squared())
+        let (weights, offset) = closest_to_origin(self.corners(triangle).map(|corner| (corner - point).as_vec3()));
+        (SurfacePoint { triangle, weights }, offset.length_squared())
     }
 
     /// The closest place within `reach`, on the triangles that `accept` lets through.
@@ -137,24 +178,12 @@ impl Pose {
         const MAX_STEPS: usize = 128;
         let (mut best, mut least) = self.project(triangle, point);
         for _ in 0..MAX_STEPS {
-            let [u, v] = best.weights;
-            let weights = [1.0 - u - v, u, v];
-            if weights.iter().all(|&weight| weight > 1e-6) {
-                break;
-            }
             // Only triangles that hold the edge or corner reached can lead further.
-            let (start, corners) = (best.triangle, self.surface.triangles[best.triangle as usize]);
-            let mut touched =
-                corners.into_iter().zip(weights).filter(|(_, weight)| *weight > 1e-6).map(|(corner, _)| corner);
-            let (first, second) = (touched.next().unwrap_or(corners[0]), touched.next());
-            for &other in self.surface.fans.of(first) {
-                if other != start
-                    && second.is_none_or(|corner| self.surface.triangles[other as usize].contains(&corner))
-                {
-                    let (place, distance) = self.project(other, point);
-                    if distance < least * (1.0 - 1e-5) {
-                        (best, least) = (place, distance);
-                    }
+            let (start, Some(feature)) = (best.triangle, self.feature(best)) else { break };
+            for other in self.sharing(feature).filter(|&other| other != start) {
+                let (place, distance) = self.project(other, point);
+                if distance < least * (1.0 - 1e-5) {
+                    (best, least) = (place, distance);
                 }
             }
             if best.triangle == start {
@@ -168,7 +197,7 @@ impl Pose {
     /// Within about `blend` of the surface, where the offset says little, the normal takes over.
     #[inline]
     pub fn elevation(&self, at: SurfacePoint, point: DVec3, blend: f32) -> (Vec3, f32) {
-        self.elevation_towards(at, point, self.normal(at), blend)
+        self.elevation_towards(at, point, self.facing(at), blend)
     }
 
     /// As [`Self::elevation`], with a normal that the caller knows better.

@@ -4,21 +4,35 @@ use glam::DVec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
-use super::bounds;
-
 pub(super) struct Tree {
     bvh: Bvh,
     origin: DVec3,
 }
 
+/// The local origin, and each triangle's box around it.
+fn boxes(points: &[DVec3], triangles: &[[u32; 3]]) -> (DVec3, impl Iterator<Item = Aabb>) {
+    let origin = points[triangles[0][0] as usize];
+    let boxes = triangles.iter().map(move |triangle| {
+        let [a, b, c] = triangle.map(|corner| (points[corner as usize] - origin).as_vec3());
+        Aabb::new(a.min(b).min(c), a.max(b).max(c))
+    });
+    (origin, boxes)
+}
+
 impl Tree {
     pub fn new(points: &[DVec3], triangles: &[[u32; 3]]) -> Self {
-        let origin = points[triangles[0][0] as usize];
-        let boxes = triangles.iter().map(|triangle| {
-            let (low, high) = bounds(triangle.map(|corner| points[corner as usize] - origin));
-            Aabb::new(low.as_vec3(), high.as_vec3())
-        });
+        let (origin, boxes) = boxes(points, triangles);
         Self { bvh: Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate()), origin }
+    }
+
+    /// The same hierarchy around moved points.
+    pub fn refitted(&self, points: &[DVec3], triangles: &[[u32; 3]]) -> Self {
+        let ((origin, boxes), mut bvh) = (boxes(points, triangles), self.bvh.clone());
+        for (leaf, triangle) in boxes.zip(0..) {
+            bvh.insert_or_update_partially(leaf, triangle, 0.0);
+        }
+        bvh.refit_without_opt();
+        Self { bvh, origin }
     }
 
     /// The triangle within `reach` of `point` with the least `squared_distance`.

@@ -35,9 +35,11 @@ impl Kind {
             Self::Skin => "skin",
         }
     }
+}
 
-    pub fn controls(self, params: &Params) -> Result<Controls> {
-        Ok(Controls { damping_ratio: params.number("damping_ratio")?, quality: params.number("quality")? })
+impl Controls {
+    pub fn read(params: &Params) -> Result<Self> {
+        Ok(Self { damping_ratio: params.number("damping_ratio")?, quality: params.number("quality")? })
     }
 }
 

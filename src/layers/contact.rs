@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::geometry::{Collider, Motion, Pose};
-use crate::solver::Target;
+use crate::geometry::{Collider, Pose};
+use crate::solver::{Model, Stencil, Target};
 
 /// How fast a point that starts inside is moved out, in metres a second. Any faster would launch it.
 const RECOVERY_SPEED: f64 = 0.1;
@@ -27,13 +27,14 @@ impl<'a> Obstacle<'a> {
     }
 }
 
-/// The largest turn of any of these motions.
-pub(super) fn largest_turn<'a>(motions: impl Iterator<Item = &'a Motion>) -> f64 {
-    motions.map(Motion::largest_turn).fold(0.0, f64::max)
+/// Contacts that share nodes gain energy if they are exact, so they are springs that ring once in about three of
+/// the substeps that the material needs, `rate` a second.
+pub(super) fn stiffness(model: &Model, probe: &Stencil, rate: f64) -> f32 {
+    if probe.nodes().len() == 1 { f32::INFINITY } else { (4.0 * rate * rate / model.inverse_mass_of(probe)) as f32 }
 }
 
 /// The plane of the nearest obstacle that a point could reach if it moves by at most `range`.
-pub(super) fn target(obstacles: &[Obstacle], point: DVec3, range: f64, element_size: f64) -> Target {
+pub(super) fn target(obstacles: &[Obstacle], point: DVec3, range: f64, element_size: f64, push: f32) -> Target {
     let mut nearest = (f64::INFINITY, Target { start: point, ..Target::default() });
     for Obstacle { collider, poses: [before, after], travel, recovery } in obstacles {
         let Some(foot) = before.closest_within(point, collider.outer_fatness + range + travel + element_size) else {
@@ -49,8 +50,7 @@ pub(super) fn target(obstacles: &[Obstacle], point: DVec3, range: f64, element_s
             let start = point - normal.as_dvec3() * gap.max(0.0);
             let travel =
                 after.position(foot) - before.position(foot) + normal.as_dvec3() * (-gap).clamp(0.0, *recovery);
-            nearest =
-                (gap, Target { start, travel: travel.as_vec3(), normal, push: f32::INFINITY, pull: 0.0, along: 0.0 });
+            nearest = (gap, Target { start, travel: travel.as_vec3(), normal, push, pull: 0.0, along: 0.0 });
         }
     }
     nearest.1

@@ -7,9 +7,11 @@ use glam::{DMat3, DVec3};
 
 use super::attachment::{Goal, Track};
 use super::body::Body;
+use super::free_pieces::FreePieces;
+use super::substeps::Division;
 use crate::context::Context;
-use crate::geometry::{DisjointSets, Groups, Motion};
-use crate::solver::{Model, Particle};
+use crate::geometry::{Groups, Motion};
+use crate::solver::{Model, Particle, Tet};
 
 /// In radians a second.
 #[derive(Clone, Copy, Default)]
@@ -23,16 +25,9 @@ pub(super) enum Frequency {
 impl Frequency {
     /// That of a layer of this depth shearing over a fixed floor.
     pub fn of_flesh(model: &Model, depth: f64) -> Self {
-        let stiffness: f64 = model
-            .tets
-            .iter()
-            .map(|tet| {
-                tet.shear
-                    * model.shape(tet).volume
-                    * tet.nodes.iter().filter(|&&node| model.inverse_masses[node as usize] > 0.0).count() as f64
-                    / 4.0
-            })
-            .sum();
+        let is_free = |node: &&u32| model.inverse_masses[**node as usize] > 0.0;
+        let free_volume = |tet: &Tet| model.shape(tet).volume * tet.nodes.iter().filter(is_free).count() as f64 / 4.0;
+        let stiffness: f64 = model.tets.iter().map(|tet| tet.shear * free_volume(tet)).sum();
         let mass: f64 =
             model.inverse_masses.iter().filter(|&&inverse| inverse > 0.0).map(|inverse| inverse.recip()).sum();
         Self::Fixed(std::f64::consts::FRAC_PI_2 * (stiffness / mass.max(f64::MIN_POSITIVE)).sqrt() / depth)
@@ -44,18 +39,14 @@ pub(super) struct Damping {
     frequency: Frequency,
     /// Each particle's nearest attachment.
     carriers: Vec<Option<u32>>,
-    /// The particles of each piece that has no attachment.
-    free_pieces: Vec<Vec<u32>>,
+    pub free_pieces: FreePieces,
 }
 
-/// One run of substeps, within a step.
-pub(super) struct Interval<'a> {
+/// How the supports have moved in the interval just run.
+pub(super) struct Carried<'a> {
     pub motions: &'a [Motion],
     pub tracks: &'a [Track],
-    pub seconds: f64,
-    pub substeps: u32,
-    /// Of the whole step.
-    pub share: f64,
+    pub division: Division,
 }
 
 impl Damping {
@@ -68,64 +59,35 @@ impl Damping {
             stencil.nodes().iter().for_each(|&node| carriers[node as usize] = carriers[node as usize].or(Some(anchor)));
         }
         Groups::neighbours(carriers.len(), &edges).flood(&mut carriers);
-        let mut pieces = DisjointSets::new(carriers.len());
-        edges.iter().for_each(|&[a, b]| pieces.join(a, b));
-        let (numbers, count) = pieces.into_numbers();
-        let is_free = |piece: &&[u32]| carriers[piece[0] as usize].is_none() && piece.len() > 1;
-        let free_pieces = Groups::by_key(count, &numbers).iter().filter(is_free).map(<[u32]>::to_vec).collect();
+        let free_pieces = FreePieces::new(&edges, &carriers);
         Self { frequency, carriers, free_pieces }
     }
 
     /// Applies the damping of an interval that has just been run.
-    pub fn apply(&self, context: &Context, body: &Body, particles: &mut [Particle], ratio: f64, interval: &Interval) {
-        let per_substep = f64::from(interval.substeps).recip();
+    pub fn apply(&self, context: &Context, body: &Body, particles: &mut [Particle], ratio: f64, carried: &Carried) {
+        let &Carried { motions, tracks, division } = carried;
+        let per_substep = f64::from(division.substeps).recip();
         let mut vibration = vec![DVec3::ZERO; particles.len()];
         context.update(&mut vibration, |index, vibration| {
             let Some(carrier) = self.carriers[index].filter(|_| body.model.inverse_masses[index] > 0.0) else { return };
-            let track = &interval.tracks[carrier as usize];
+            let track = &tracks[carrier as usize];
             let turn = match body.attachments[carrier as usize].goal {
-                Goal::Carried { support, rider } => {
-                    interval.motions[support].rotation(rider.seat.triangle) * interval.share
-                }
+                Goal::Carried { support, rider } => motions[support].rotation(rider.seat.triangle) * division.time(1),
                 Goal::Still(_) => DVec3::ZERO,
             };
             let carried = track.travel.as_dvec3() + turn.cross(particles[index].position() - track.goal);
             *vibration = particles[index].stride() - carried * per_substep;
         });
-        for piece in &self.free_pieces {
-            subtract_rigid_motion(&body.model, piece, particles, &mut vibration);
-        }
+        self.free_pieces.subtract_rigid_motion(&body.model, particles, &mut vibration);
         let frequency = match self.frequency {
             Frequency::Fixed(frequency) => frequency,
             Frequency::OfMotion => rayleigh_frequency(context, &body.model, particles, &vibration),
         };
-        let loss = 1.0 - (-2.0 * ratio * frequency * interval.seconds).exp();
+        let loss = 1.0 - (-2.0 * ratio * frequency * division.seconds).exp();
         particles
             .iter_mut()
             .zip(vibration)
             .for_each(|(particle, vibration)| particle.set_stride(particle.stride() - vibration * loss));
-    }
-}
-
-/// What is left has neither momentum nor angular momentum.
-fn subtract_rigid_motion(model: &Model, piece: &[u32], particles: &[Particle], vibration: &mut [DVec3]) {
-    let origin = particles[piece[0] as usize].position();
-    let members = piece.iter().map(|&node| (model.inverse_masses[node as usize].recip(), &particles[node as usize]));
-    let mass: f64 = members.clone().map(|(mass, _)| mass).sum();
-    let centre =
-        origin + members.clone().map(|(mass, particle)| (particle.position() - origin) * mass).sum::<DVec3>() / mass;
-    let drift = members.clone().map(|(mass, particle)| particle.stride() * mass).sum::<DVec3>() / mass;
-    let (mut inertia, mut angular_momentum) = (DMat3::ZERO, DVec3::ZERO);
-    for (mass, particle) in members {
-        let arm = particle.position() - centre;
-        inertia +=
-            (DMat3::IDENTITY * arm.length_squared() - DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z)) * mass;
-        angular_momentum += arm.cross(particle.stride() - drift) * mass;
-    }
-    let spin = inertia.inverse_or_zero() * angular_momentum;
-    for &node in piece {
-        let particle = &particles[node as usize];
-        vibration[node as usize] = particle.stride() - drift - spin.cross(particle.position() - centre);
     }
 }
 
@@ -135,7 +97,7 @@ fn rayleigh_frequency(context: &Context, model: &Model, particles: &[Particle], 
     let stride = if model.tets.len() > 4096 { SAMPLE_EVERY } else { 1 };
     let chunks: Vec<_> = model.tets.chunks(1024 * stride).collect();
     let energies = context.map(&chunks, |tets| {
-        let energy = |tet: &crate::solver::Tet| {
+        let energy = |tet: &Tet| {
             let edges = |value: &dyn Fn(usize) -> DVec3| {
                 let [a, b, c, d] = tet.nodes.map(|node| value(node as usize));
                 DMat3::from_cols(b - a, c - a, d - a)

@@ -5,6 +5,7 @@ mod body;
 mod contact;
 mod damping;
 mod flesh;
+mod free_pieces;
 mod layer;
 mod muscle;
 mod saved;

@@ -11,7 +11,7 @@ use super::slide::Plane;
 use super::state::State;
 use super::{Layer, Simulation};
 use crate::error::{Error, ErrorKind, Result, ensure, invalid};
-use crate::geometry::{Collider, Pose};
+use crate::geometry::{Collider, MAX_COORDINATE, Pose};
 use crate::params::Params;
 
 const TAG: &[u8; 8] = b"SINEWSIM";
@@ -47,7 +47,7 @@ struct Saved {
 }
 
 fn is_sane(points: &[DVec3], count: usize) -> bool {
-    points.len() == count && points.iter().all(|point| point.abs().cmple(DVec3::splat(1e12)).all())
+    points.len() == count && points.iter().all(|point| point.abs().cmple(DVec3::splat(MAX_COORDINATE)).all())
 }
 
 impl SavedSurface {
@@ -75,6 +75,12 @@ impl SavedSurface {
         };
         saved.into_iter().zip(colliders).map(open).collect()
     }
+}
+
+/// A layer's surface is left to that layer, which may be in another simulation.
+fn move_back(colliders: &[Arc<Collider>], poses: Poses) {
+    let movable = colliders.iter().zip(poses).filter(|(collider, _)| !collider.is_simulated);
+    movable.for_each(|(collider, pose)| collider.publish(pose));
 }
 
 fn identity(layer: &Layer) -> u32 {
@@ -171,12 +177,10 @@ impl Simulation {
 
         let mut places = lock_all(&layers)?;
         for ((layer, place), (state, latest)) in layers.iter().zip(&mut places).zip(opened) {
-            // A layer's surface belongs to that layer, which may be in another simulation.
-            let colliders = layer.body.supports.0.iter().zip(latest).filter(|(support, _)| !support.is_simulated);
-            colliders.for_each(|(support, pose)| support.publish(pose));
+            move_back(&layer.body.supports.0, latest);
             layer.commit(place, state);
         }
-        self.colliders.iter().zip(latest).for_each(|(collider, pose)| collider.publish(pose));
+        move_back(&self.colliders, latest);
         self.collider_poses = seen;
         Ok(())
     }

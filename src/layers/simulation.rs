@@ -42,6 +42,10 @@ impl Simulation {
         }
         for (index, collider) in colliders.iter().enumerate() {
             context.check_same_unit(&collider.context, &format!("colliders[{index}]"))?;
+            ensure!(
+                !layers.iter().any(|layer| Arc::ptr_eq(layer.surface(), collider)),
+                "colliders[{index}] is one of the layers; step it first, in a simulation of its own"
+            );
         }
         let (mut waiting, mut steppers) = (layers.to_vec(), Vec::new());
         while !waiting.is_empty() {

@@ -10,7 +10,8 @@ use crate::geometry::{Pose, SurfacePoint};
 
 /// How fast a plane approaches a new one, in 1/s.
 const RATE: f64 = 24.0;
-/// In elements, as are those below. This close to its goal a point keeps its rest plane, and from twice as far it looks anew.
+/// Lengths here are in elements.
+/// This close to its goal a point keeps its rest plane, and from twice as far it looks anew.
 const HOME: f32 = 0.25;
 /// The error in height that is left alone.
 const TOLERANCE: f32 = 0.1;
@@ -49,7 +50,7 @@ pub(super) struct Slider {
 
 impl Slider {
     pub fn new(rest: &Pose, seat: SurfacePoint, point: DVec3, element_size: f32) -> Self {
-        let (normal, height) = rest.elevation(seat, point, BLEND * element_size);
+        let (normal, height) = rest.elevation_towards(seat, point, rest.normal(seat), BLEND * element_size);
         Self {
             at_rest: Plane { normal: rest.frame(seat).transpose() * normal, lift: 0.0 },
             triangle: seat.triangle,

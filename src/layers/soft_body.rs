@@ -136,7 +136,10 @@ fn pin(body: &mut Body, points: &[DVec3], pins: &[f64]) {
         let masses = stencil.nodes().iter().map(|&node| body.model.inverse_masses[node as usize].recip());
         let mass = masses.sum::<f64>() / stencil.nodes().len() as f64 / sharers[&stencil.nodes()[0]];
         let hold = Hold::Spring((mass * HALF_PIN_FREQUENCY.powi(2) * pin / (1.0 - pin)) as f32);
-        body.attach([(stencil, Attachment { goal: Goal::new(&body.supports, seat(body, point), points[point]), hold })]);
+        body.attach([(
+            stencil,
+            Attachment { goal: Goal::new(&body.supports, seat(body, point), points[point]), hold },
+        )]);
     }
     for point in (0..points.len()).filter(|&point| pins[point] == 1.0) {
         let stencil = body.embedding[point];

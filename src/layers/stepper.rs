@@ -1,4 +1,4 @@
-//! Takes one layer through one step.
+//! Takes one layer through one step: a few intervals, each of which renews the targets and runs the solver.
 
 use std::sync::Arc;
 
@@ -6,16 +6,16 @@ use glam::DVec3;
 
 use super::Layer;
 use super::attachment::{Hold, Track};
-use super::contact::{self, Obstacle, largest_turn};
-use super::damping::Interval;
-use super::muscle::MuscleState;
+use super::body::{Body, Controls};
+use super::contact::{self, Obstacle};
+use super::damping::Carried;
 use super::slide::share_of_interval;
 use super::state::State;
-use super::substeps::Demand;
+use super::substeps::{Demand, Division};
 use crate::context::Context;
 use crate::error::{Result, ensure};
-use crate::geometry::{Collider, Motion, Pose};
-use crate::solver::{Particle, Solver, Target};
+use crate::geometry::{Collider, MAX_COORDINATE, Motion, Pose};
+use crate::solver::{Particle, Run, Solver, Target};
 
 /// What all layers see of one step.
 pub(super) struct Step<'a> {
@@ -31,6 +31,18 @@ pub(super) struct Stepper {
     /// Its anchors are the layer's attachments and then, if there are colliders, its probes.
     solver: Solver,
     targets: Vec<Target>,
+}
+
+/// A layer in the middle of a step.
+struct Underway<'a> {
+    step: &'a Step<'a>,
+    layer: &'a Layer,
+    division: Division,
+    particles: Vec<Particle>,
+    tracks: Vec<Track>,
+    /// At the start of the next interval.
+    supports: Vec<Arc<Pose>>,
+    colliders: Vec<Arc<Pose>>,
 }
 
 impl Stepper {
@@ -53,149 +65,152 @@ impl Stepper {
         supports: Vec<Arc<Pose>>,
         progress: impl Fn(f64) -> Result<()>,
     ) -> Result<State> {
-        let (context, layer) = (step.context, self.layer.clone());
-        let (body, controls) = (&layer.body, layer.body.kind.controls(&state.params)?);
+        let (context, layer, body) = (step.context, &*self.layer, &self.layer.body);
+        let controls = Controls::read(&state.params)?;
         let motions: Vec<Motion> =
             state.supports.iter().zip(&supports).map(|(from, to)| Motion::new(from.clone(), to.clone())).collect();
-        let mut tracks = vec![Track::default(); body.attachments.len()];
-        context.update(&mut tracks, |index, track| {
-            let goal = &body.attachments[index].goal;
-            ((track.goal, track.frame), track.plane) = (goal.place(&state.supports), state.planes[index]);
-            let heading = body.anchors[index].blend(|node| state.velocities[node]) * step.seconds;
-            track.travel = (goal.position(&supports) - track.goal - heading).as_vec3();
-        });
-        let demand = Demand {
-            seconds: step.seconds,
-            quality: controls.quality,
-            material_rate: layer.material_rate,
-            slip: f64::from(tracks.iter().map(|track| track.travel.length()).fold(0.0, f32::max)) / body.element_size,
-            turn: largest_turn(motions.iter().chain(step.collider_motions)),
-            has_intervals: !motions.is_empty()
-                || !step.colliders.is_empty()
-                || controls.damping_ratio > 0.0
-                || body.muscles.is_some(),
-        };
-        let (intervals, substeps) = demand.divide()?;
-        let share = f64::from(intervals).recip();
-        let (seconds, dt) = (step.seconds * share, step.seconds * share / f64::from(substeps));
-
-        let moving = state.positions.iter().zip(&*state.velocities).zip(&body.model.inverse_masses);
-        let mut particles: Vec<Particle> = moving
-            .map(|((&position, velocity), &inverse_mass)| Particle::new(position, velocity * dt, inverse_mass))
-            .collect();
-        let mut muscles = MuscleState::default();
+        let mut now = Underway::start(step, layer, state, &motions, &controls)?;
+        let division = now.division;
+        let mut muscles = (*state.muscles).clone();
         if let Some(rig) = &body.muscles {
-            muscles = MuscleState {
-                activations: rig.activations(context, &state.params, &supports)?,
-                swells: state.muscles.swells.clone(),
-            };
+            muscles.activations = rig.activations(context, &state.params, &supports)?;
         }
-        let poses_at = |motions: &[Motion], interval: u32| -> Vec<Arc<Pose>> {
-            motions.iter().map(|motion| motion.at(context, f64::from(interval) / f64::from(intervals))).collect()
-        };
-        let (mut held_by, mut touching) = (poses_at(&motions, 0), poses_at(step.collider_motions, 0));
-        let mut positions = Vec::new();
-        let mut points = Vec::new();
-        for interval in 1..=intervals {
-            progress(f64::from(interval - 1) * share)?;
-            let (next_held_by, next_touching) =
-                (poses_at(&motions, interval), poses_at(step.collider_motions, interval));
-            self.aim_attachments(context, &mut tracks, [&held_by, &next_held_by], &mut particles, substeps, seconds);
-            let poses = touching.into_iter().zip(next_touching.clone());
-            let obstacles: Vec<_> = step
-                .colliders
-                .iter()
-                .zip(poses)
-                .map(|(collider, poses)| Obstacle::new(collider, poses.into(), seconds))
-                .collect();
-            self.aim_contacts(step, &obstacles, &particles, substeps, seconds);
-            self.solver.aim(context, &self.targets, dt);
-            if let Some(rig) = &body.muscles {
-                self.solver.drive(
-                    context,
-                    &rig.drives(&state.muscles.activations, &muscles, (f64::from(interval) * share) as f32),
-                );
-            }
+        let (mut positions, mut points) = (Vec::new(), Vec::new());
+        for interval in 1..=division.intervals {
+            progress(division.time(interval - 1))?;
+            let time = division.time(interval);
+            let (attachments, contacts) = self.targets.split_at_mut(body.anchors.len());
+            now.aim_attachments(attachments, poses_at(context, &motions, time));
+            now.aim_contacts(contacts, poses_at(context, step.collider_motions, time));
+            let drives = body
+                .muscles
+                .as_ref()
+                .map_or(Vec::new(), |rig| rig.drives(&state.muscles.activations, &muscles, time as f32));
+            let (free_pieces, is_untouched) =
+                (&body.damping.free_pieces, contacts.iter().all(|target| target.push == 0.0));
+            let spins =
+                if is_untouched { free_pieces.angular_momenta(&body.model, &now.particles) } else { Vec::new() };
 
-            self.solver.advance(context, &mut particles, step.gravity, dt, substeps);
+            let run = Run {
+                substeps: division.substeps,
+                dt: division.dt(),
+                gravity: step.gravity,
+                targets: &self.targets,
+                drives: &drives,
+            };
+            self.solver.advance(context, &mut now.particles, &run);
 
-            positions = particles.iter().map(Particle::position).collect();
-            let runaway = positions.iter().position(|position| !position.abs().cmplt(DVec3::splat(1e12)).all());
-            ensure!(Diverged: runaway.is_none(), "node {} ran away, so the step was undone; raise 'quality'", runaway.unwrap_or(0));
+            free_pieces.restore(&body.model, &mut now.particles, &spins);
+            positions = now.checked_positions()?;
             if controls.damping_ratio > 0.0 {
-                body.damping.apply(
-                    context,
-                    body,
-                    &mut particles,
-                    controls.damping_ratio,
-                    &Interval { motions: &motions, tracks: &tracks, seconds, substeps, share },
-                );
+                let carried = Carried { motions: &motions, tracks: &now.tracks, division };
+                body.damping.apply(context, body, &mut now.particles, controls.damping_ratio, &carried);
             }
-            if body.muscles.is_some() || interval == intervals {
+            if body.muscles.is_some() || interval == division.intervals {
                 points = body.deform(context, &layer.surface().rest.points, &positions);
             }
             if let Some(rig) = &body.muscles {
-                rig.hold_volumes(context, &mut muscles.swells, &points, seconds);
+                rig.hold_volumes(context, &mut muscles.swells, &points, division.seconds);
             }
-            (held_by, touching) = (next_held_by, next_touching);
         }
         Ok(State {
             params: state.params.clone(),
             positions: Arc::new(positions),
-            velocities: Arc::new(particles.iter().map(|particle| particle.stride() / dt).collect()),
-            planes: Arc::new(tracks.iter().map(|track| track.plane).collect()),
+            velocities: Arc::new(now.particles.iter().map(|particle| particle.stride() / division.dt()).collect()),
+            planes: Arc::new(now.tracks.iter().map(|track| track.plane).collect()),
             muscles: Arc::new(muscles),
             supports,
             surface: Arc::new(state.surface.moved(points)),
-            substeps: intervals * substeps,
+            substeps: division.intervals * division.substeps,
         })
     }
+}
 
-    fn aim_attachments(
-        &mut self,
-        context: &Context,
-        tracks: &mut [Track],
-        poses: [&[Arc<Pose>]; 2],
-        particles: &mut [Particle],
-        substeps: u32,
-        seconds: f64,
-    ) {
-        const CHUNK: usize = 256;
-        let (body, share) = (&self.layer.body, share_of_interval(seconds));
-        let chunks = tracks
-            .chunks_mut(CHUNK)
-            .zip(self.targets.chunks_mut(CHUNK))
-            .zip(body.attachments.chunks(CHUNK).zip(body.anchors.chunks(CHUNK)));
-        context.for_each(chunks, |((tracks, targets), (attachments, anchors))| {
-            for ((track, target), (attachment, anchor)) in
-                tracks.iter_mut().zip(targets).zip(attachments.iter().zip(anchors))
-            {
-                *target = attachment.aim(track, poses, share, || anchor.blend(|node| particles[node].position()));
-            }
-        });
-        for ((attachment, anchor), track) in body.attachments.iter().zip(&body.anchors).zip(tracks) {
-            if matches!(attachment.hold, Hold::Follow) {
-                let particle = &mut particles[anchor.nodes()[0] as usize];
-                particle.set_stride((track.goal - particle.position()) / f64::from(substeps));
-            }
+fn poses_at(context: &Context, motions: &[Motion], time: f64) -> Vec<Arc<Pose>> {
+    motions.iter().map(|motion| motion.at(context, time)).collect()
+}
+
+/// The tracks at the start of a step, and the furthest that a goal then ends from where its point is heading.
+fn start_tracks(step: &Step, body: &Body, state: &State, end_poses: &[Arc<Pose>]) -> (Vec<Track>, f64) {
+    let mut tracks = vec![(Track::default(), 0.0); body.attachments.len()];
+    step.context.update(&mut tracks, |index, (track, slip)| {
+        let goal = &body.attachments[index].goal;
+        ((track.goal, track.frame), track.plane) = (goal.place(&state.supports), state.planes[index]);
+        let heading = body.anchors[index].blend(|node| state.velocities[node]) * step.seconds;
+        *slip = goal.position(end_poses).distance(track.goal + heading);
+    });
+    let slip = tracks.iter().map(|(_, slip)| *slip).fold(0.0, f64::max);
+    (tracks.into_iter().map(|(track, _)| track).collect(), slip)
+}
+
+impl<'a> Underway<'a> {
+    fn start(step: &'a Step, layer: &'a Layer, state: &State, motions: &[Motion], controls: &Controls) -> Result<Self> {
+        let body = &layer.body;
+        let (tracks, slip) = start_tracks(step, body, state, &poses_at(step.context, motions, 1.0));
+        let is_alone = motions.is_empty() && step.colliders.is_empty();
+        let division = Demand {
+            seconds: step.seconds,
+            quality: controls.quality,
+            material_rate: layer.material_rate,
+            slip: slip / body.element_size,
+            turn: motions.iter().chain(step.collider_motions).map(Motion::largest_turn).fold(0.0, f64::max),
+            has_intervals: !is_alone || controls.damping_ratio > 0.0 || body.muscles.is_some(),
         }
+        .divide()?;
+        let particle = |node: usize| {
+            Particle::new(
+                state.positions[node],
+                state.velocities[node] * division.dt(),
+                body.model.inverse_masses[node],
+            )
+        };
+        let particles = (0..state.positions.len()).map(particle).collect();
+        let colliders = poses_at(step.context, step.collider_motions, 0.0);
+        Ok(Self { step, layer, division, particles, tracks, supports: state.supports.clone(), colliders })
     }
 
-    fn aim_contacts(
-        &mut self,
-        step: &Step,
-        obstacles: &[Obstacle],
-        particles: &[Particle],
-        substeps: u32,
-        seconds: f64,
-    ) {
-        let body = &self.layer.body;
-        let fall = step.gravity.length() * seconds * seconds;
-        step.context.update(&mut self.targets[body.anchors.len()..], |index, target| {
-            let probe = &body.probes[index];
-            let range = probe.blend(|node| particles[node].stride()).length() * f64::from(substeps) + fall;
-            *target =
-                contact::target(obstacles, probe.blend(|node| particles[node].position()), range, body.element_size);
+    /// Aims at the next interval, at whose end the supports are at `next`.
+    fn aim_attachments(&mut self, targets: &mut [Target], next: Vec<Arc<Pose>>) {
+        const CHUNK: usize = 256;
+        let (body, share) = (&self.layer.body, share_of_interval(self.division.seconds));
+        let chunks = self.tracks.chunks_mut(CHUNK).zip(targets.chunks_mut(CHUNK)).enumerate();
+        self.step.context.for_each(chunks, |(chunk, (tracks, targets))| {
+            for (index, (track, target)) in (chunk * CHUNK..).zip(tracks.iter_mut().zip(targets)) {
+                let point = || body.anchors[index].blend(|node| self.particles[node].position());
+                *target = body.attachments[index].aim(track, [&self.supports, &next], share, point);
+            }
         });
+        for ((attachment, anchor), track) in body.attachments.iter().zip(&body.anchors).zip(&self.tracks) {
+            if matches!(attachment.hold, Hold::Follow) {
+                let particle = &mut self.particles[anchor.nodes()[0] as usize];
+                particle.set_stride((track.goal - particle.position()) / f64::from(self.division.substeps));
+            }
+        }
+        self.supports = next;
+    }
+
+    /// Likewise for the colliders.
+    fn aim_contacts(&mut self, targets: &mut [Target], next: Vec<Arc<Pose>>) {
+        let (body, Division { seconds, substeps, .. }) = (&self.layer.body, self.division);
+        let poses = std::mem::replace(&mut self.colliders, next.clone()).into_iter().zip(next);
+        let obstacle = |(collider, poses): (&'a Arc<Collider>, (_, _))| Obstacle::new(collider, poses.into(), seconds);
+        let obstacles: Vec<_> = self.step.colliders.iter().zip(poses).map(obstacle).collect();
+        let fall = self.step.gravity.length() * seconds * seconds;
+        self.step.context.update(targets, |index, target| {
+            let probe = &body.probes[index];
+            let point = probe.blend(|node| self.particles[node].position());
+            let range = probe.blend(|node| self.particles[node].stride()).length() * f64::from(substeps) + fall;
+            let push = contact::stiffness(&body.model, probe, self.layer.material_rate);
+            *target = contact::target(&obstacles, point, range, body.element_size, push);
+        });
+    }
+
+    fn checked_positions(&self) -> Result<Vec<DVec3>> {
+        let positions: Vec<_> = self.particles.iter().map(Particle::position).collect();
+        ensure!(
+            Diverged: positions.iter().all(|position| position.abs().cmplt(DVec3::splat(MAX_COORDINATE)).all()),
+            "the step ran away and was undone; check that no support collapses or turns inside out, or raise 'quality'"
+        );
+        Ok(positions)
     }
 }

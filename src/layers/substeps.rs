@@ -3,13 +3,16 @@
 use super::body::{Body, Kind};
 use crate::error::{Result, ensure};
 
-/// Per step. A 2 cm lattice of steel takes about a fifth of this at 24 frames a second.
+/// Per step.
 const MAX_SUBSTEPS: f64 = 50_000.0;
 /// The share of an element that a support may move in a substep, relative to the points attached to it.
 const MAX_SLIP: f64 = 0.25;
 /// Sliding, contacts, damping and tension are renewed at least this often, in Hz, and after this turn of a support.
 const INTERVAL_RATE: f64 = 96.0;
 const MAX_TURN: f64 = 3f64.to_radians();
+
+/// Substeps a second for even the softest body, so that its attachments stay stiff.
+const LEAST_RATE: f64 = 384.0;
 
 /// Shear is applied explicitly, so it needs as many substeps as a volume stiffness this many times greater.
 const SHEAR_WEIGHT: f64 = 9.0;
@@ -39,7 +42,7 @@ pub(super) fn material_rate(body: &Body) -> f64 {
         Kind::Muscle | Kind::Tissue => 1.6,
         Kind::Skin => 2.0,
     };
-    if weight > 0.0 { (weighted / weight).sqrt() / phase } else { 0.0 }
+    (if weight > 0.0 { (weighted / weight).sqrt() / phase } else { 0.0 }).max(LEAST_RATE)
 }
 
 /// Fails at once for a body that no ordinary step could run.
@@ -65,14 +68,33 @@ pub(super) struct Demand {
     pub has_intervals: bool,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Division {
+    pub intervals: u32,
+    /// In each interval, and the length of that.
+    pub substeps: u32,
+    pub seconds: f64,
+}
+
+impl Division {
+    pub fn dt(self) -> f64 {
+        self.seconds / f64::from(self.substeps)
+    }
+
+    /// The share of the step that this many intervals make.
+    pub fn time(self, intervals: u32) -> f64 {
+        f64::from(intervals) / f64::from(self.intervals)
+    }
+}
+
 impl Demand {
-    /// The number of intervals, and of substeps in each.
-    pub fn divide(&self) -> Result<(u32, u32)> {
+    pub fn divide(&self) -> Result<Division> {
         let (for_material, for_motion) =
             (self.material_rate * self.seconds * self.quality, self.slip / MAX_SLIP * self.quality);
         ensure!(
             LimitExceeded: for_motion <= MAX_SUBSTEPS / 5.0,
-            "a support jumps by {:.0} elements in one step; move it in smaller steps, or make the layer where the shot starts",
+            "a support jumps by {:.0} elements in one step; \
+             move it in smaller steps, or make the layer where the shot starts",
             self.slip
         );
         // The small allowance keeps a count that is whole in theory from being rounded up.
@@ -82,14 +104,14 @@ impl Demand {
         } else {
             1.0
         };
-        let least = INTERVAL_RATE * 4.0 * self.seconds * self.quality;
-        let substeps = whole(for_material.max(for_motion).max(least) / intervals);
+        let substeps = whole(for_material.max(for_motion) / intervals);
         ensure!(
             LimitExceeded: intervals * substeps <= MAX_SUBSTEPS,
-            "a step of {} s needs {:.1e} substeps, and the limit is {MAX_SUBSTEPS}; shorten the step or lower 'quality'",
+            "a step of {} s needs {:.1e} substeps, and the limit is {MAX_SUBSTEPS}; \
+             shorten the step or lower 'quality'",
             self.seconds,
             intervals * substeps
         );
-        Ok((intervals as u32, substeps as u32))
+        Ok(Division { intervals: intervals as u32, substeps: substeps as u32, seconds: self.seconds / intervals })
     }
 }

@@ -47,7 +47,7 @@ impl Supports {
             {
                 let offset = point - rest.position(at);
                 reach = offset.length();
-                closest = Some(Seat { support, at, distance: reach.copysign(offset.dot(rest.normal(at).as_dvec3())) });
+                closest = Some(Seat { support, at, distance: reach.copysign(offset.dot(rest.facing(at).as_dvec3())) });
             }
         }
         closest

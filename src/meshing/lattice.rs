@@ -58,6 +58,7 @@ impl Lattice {
                 corners.join(8 * behind + (corner | 1 << axis), 8 * ahead + corner);
             }
         }
+        absorb_slivers(&pieces, &mut corners);
         let mut sources: Vec<_> = pieces.iter().map(|piece| piece.source).collect();
         let edges: Vec<_> = faces.iter().map(|&(behind, ahead, _)| [behind, ahead]).collect();
         Groups::neighbours(pieces.len(), &edges).flood(&mut sources);
@@ -114,6 +115,21 @@ impl Lattice {
             let is_far = corner_offset(corner).cmpeq(IVec3::ONE);
             (cell.nodes[corner], DVec3::select(is_far, local, 1.0 - local).element_product())
         })
+    }
+}
+
+/// A sliver of surface that no ray hits is a piece of its own, but shares most corners with the piece it belongs to.
+fn absorb_slivers(pieces: &[Piece], corners: &mut DisjointSets) {
+    let mut fullest: FxHashMap<IVec3, u32> = FxHashMap::default();
+    for (piece, index) in pieces.iter().zip(0..) {
+        let best = fullest.entry(piece.cell).or_insert(index);
+        *best = if piece.samples > pieces[*best as usize].samples { index } else { *best };
+    }
+    for (piece, index) in pieces.iter().zip(0..).filter(|(piece, _)| piece.samples == 0) {
+        let pairs = (0..8).map(|corner| (8 * index + corner, 8 * fullest[&piece.cell] + corner));
+        if pairs.clone().filter(|&(a, b)| corners.find(a) == corners.find(b)).count() >= 6 {
+            pairs.for_each(|(a, b)| corners.join(a, b));
+        }
     }
 }
 

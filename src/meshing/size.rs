@@ -59,11 +59,13 @@ impl Extent {
         let tets = tets.max(self.edge_length / size);
         ensure!(
             LimitExceeded: tets <= MAX_TETS,
-            "an element_size of {size:.3e} would make about {tets:.1e} tetrahedra, and the limit is {MAX_TETS:e}; raise element_size"
+            "an element_size of {size:.3e} would make about {tets:.1e} tetrahedra, and the limit is {MAX_TETS:e}; \
+             raise element_size"
         );
         ensure!(
             LimitExceeded: self.width / size <= MAX_ELEMENTS_ACROSS,
-            "the points span {:.1e} times the element_size, and the limit is {MAX_ELEMENTS_ACROSS:e}; remove stray points or split the layer",
+            "the points span {:.1e} times the element_size, and the limit is {MAX_ELEMENTS_ACROSS:e}; \
+             remove stray points or split the layer",
             self.width / size
         );
         Ok(())

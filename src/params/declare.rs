@@ -172,7 +172,10 @@ pub(super) const fn c_text(with_nul: &'static str) -> &'static CStr {
 /// `name: type = [default] Unit, min, max, Fixed or Animated;` and its doc comment is its help.
 macro_rules! parameters {
     ($($kind:literal => $settings:ident {
-        $($(#[doc = $help:literal])+ $name:ident: $type:ty = $default:tt $unit:ident, $min:expr, $max:expr, $change:ident;)*
+        $(
+            $(#[doc = $help:literal])+
+            $name:ident: $type:ty = $default:tt $unit:ident, $min:expr, $max:expr, $change:ident;
+        )*
     })*) => {
         pub static TABLES: &[&Table] = &[$($settings::TABLE),*];
         $(
@@ -200,7 +203,9 @@ macro_rules! parameters {
                 /// The values in working units.
                 pub fn read(params: &Params, meters_per_unit: f64) -> Result<Self> {
                     params.check_kind($kind)?;
-                    Ok(Self { $($name: Declared::read(params, Self::TABLE.param(stringify!($name))?, meters_per_unit),)* })
+                    Ok(Self {
+                        $($name: Declared::read(params, Self::TABLE.param(stringify!($name))?, meters_per_unit),)*
+                    })
                 }
             }
         )*

@@ -28,8 +28,8 @@ struct Term {
 
 #[derive(Clone, Default)]
 pub(super) struct AnchorBatch {
-    /// Relative to the block's `target_origin`.
-    start: [Lanes; 3],
+    /// From the point to its target, where the run started.
+    error: [Lanes; 3],
     travel: [Lanes; 3],
     normal: [Lanes; 3],
     /// For push, pull and along.
@@ -54,48 +54,48 @@ impl AnchorBatch {
         batch
     }
 
-    pub fn first_anchor(&self) -> usize {
-        self.anchors[0].0 as usize
-    }
-
-    pub fn aim(&mut self, targets: &[Target], origin: DVec3, dt_squared: f32) {
+    /// `positions` are relative to `origin`.
+    #[inline(always)]
+    pub fn start<S: Simd>(&mut self, simd: S, positions: &Records, origin: DVec3, targets: &[Target], dt_squared: f32) {
         self.is_idle = true;
         for (lane, &(anchor, inverse_mass)) in self.anchors.iter().enumerate() {
             let target = &targets[anchor as usize];
             let gains = [target.push, target.pull, target.along]
                 .map(|stiffness| spring_gain(stiffness, inverse_mass, dt_squared));
             self.is_idle &= gains == [0.0; 3];
-            set_lane(&mut self.start, lane, (target.start - origin).as_vec3().to_array());
+            set_lane(&mut self.error, lane, (target.start - origin).as_vec3().to_array());
             set_lane(&mut self.travel, lane, target.travel.to_array());
             set_lane(&mut self.normal, lane, target.normal.to_array());
             set_lane(&mut self.gains, lane, gains);
         }
+        self.less_point(simd, Wide3::load(simd, &self.error), positions).store(&mut self.error);
     }
 
-    /// `time` runs from 0 to 1, and `origin` is the block's `target_origin` among the `points`.
     #[inline(always)]
-    pub fn solve<S: Simd>(&self, simd: S, time: f32, origin: Vec3, points: &mut Records) {
+    fn less_point<S: Simd>(&self, simd: S, mut rest: Wide3<S>, records: &Records) -> Wide3<S> {
+        for term in &self.terms {
+            rest = gather(simd, records, &term.slots).0.mul_add(-term.weights.load(simd), rest);
+        }
+        rest
+    }
+
+    /// `time` runs from 0 to 1, and `shifts` are relative to `common_shift`.
+    #[inline(always)]
+    pub fn solve<S: Simd>(&self, simd: S, time: f32, common_shift: Vec3, shifts: &mut Records) {
         if self.is_idle {
             return;
         }
-        let start = Wide3::load(simd, &self.start) + Wide3::splat(simd, origin);
-        let mut error = Wide3::load(simd, &self.travel).mul_add(time.simd_into(simd), start);
-        for term in &self.terms {
-            error = gather(simd, points, &term.slots).0.mul_add(-term.weights.load(simd), error);
-        }
+        let target_shift =
+            Wide3::load(simd, &self.travel).mul_add(time.simd_into(simd), -Wide3::splat(simd, common_shift));
+        let error = self.less_point(simd, Wide3::load(simd, &self.error) + target_shift, shifts);
         let normal = Wide3::load(simd, &self.normal);
         let [push, pull, along] = &self.gains;
         let (depth, along) = (normal.dot(error), along.load(simd));
         let across = depth.simd_gt(0.0).select(push.load(simd), pull.load(simd));
         let impulse = normal.mul_add((across - along) * depth, error * along);
         for term in &self.terms {
-            let (position, inverse_mass) = gather(simd, points, &term.slots);
-            scatter(
-                points,
-                &term.slots,
-                impulse.mul_add(term.weights.load(simd) * inverse_mass, position),
-                inverse_mass,
-            );
+            let (shift, inverse_mass) = gather(simd, shifts, &term.slots);
+            scatter(shifts, &term.slots, impulse.mul_add(term.weights.load(simd) * inverse_mass, shift), inverse_mass);
         }
     }
 }

@@ -1,25 +1,27 @@
 //! One thread's unit of work: a substep of the constraints in a small region.
 //!
-//! The region's particles are copied out in single precision, relative to one of them, and only the corrections
-//! are added back. Rounding therefore follows the size of the region, not its place or its speed.
+//! Kernels work in single precision on how far particles have shifted during the run, less the shift that the region
+//! has in common. Only their corrections are added back. Rounding therefore follows how much the region deforms and
+//! turns, not its place, size or speed, and the tiny corrections of a short substep are not lost.
 
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::anchors::{AnchorBatch, Target};
+use super::Run;
+use super::anchors::AnchorBatch;
 use super::batching::batches;
 use super::links::LinkBatch;
 use super::model::{Model, Stencil};
 use super::partition::Share;
 use super::schedule::Claim;
-use super::tets::{Drive, FibreBatch, TetBatch};
+use super::tets::{FibreBatch, TetBatch};
 use crate::simd::Records;
 
 /// Slot 0 holds no particle. Unused lanes read and write it, and it stays zero.
 pub(super) const SLOTS: usize = 2048;
 
-/// Position and inverse mass per slot.
+/// Shift and inverse mass per slot.
 #[repr(align(64))]
 pub(super) struct Scratch(Records);
 
@@ -43,7 +45,6 @@ pub(super) struct Block {
     fibres: Vec<FibreBatch>,
     links: Vec<LinkBatch>,
     anchors: Vec<AnchorBatch>,
-    target_origin: DVec3,
     /// Which of its particles this block moves on, being the first in a substep to use them.
     pub advances: Vec<u16>,
 }
@@ -76,54 +77,61 @@ impl Block {
                 .flatten()
                 .map(|batch| AnchorBatch::new(model, stencils, batch, slot))
                 .collect(),
-            target_origin: DVec3::ZERO,
             advances: Vec::new(),
         }
     }
 
-    pub fn aim(&mut self, targets: &[Target], dt: f64) {
-        let Some(first) = self.anchors.first() else { return };
-        self.target_origin = targets[first.first_anchor()].start;
-        self.anchors.iter_mut().for_each(|batch| batch.aim(targets, self.target_origin, (dt * dt) as f32));
-    }
-
-    pub fn drive(&mut self, drives: &[Drive]) {
-        self.fibres.iter_mut().for_each(|batch| batch.drive(drives));
+    /// Takes the positions that shifts count from, and the run's targets and drives.
+    #[inline(always)]
+    pub fn start<S: Simd>(&mut self, simd: S, own: &[u32], positions: &[DVec3], run: &Run, scratch: &mut Scratch) {
+        let (records, origin) = (&mut scratch.0, positions[own[own.len() / 2] as usize]);
+        for (record, &particle) in records.as_chunks_mut().0[1..].iter_mut().zip(own) {
+            *record = (positions[particle as usize] - origin).as_vec3().extend(0.0).to_array();
+        }
+        for batch in &mut self.tets {
+            batch.start(simd, records);
+        }
+        for batch in &mut self.links {
+            batch.start(simd, records);
+        }
+        for batch in &mut self.anchors {
+            batch.start(simd, records, origin, run.targets, (run.dt * run.dt) as f32);
+        }
+        self.fibres.iter_mut().for_each(|batch| batch.drive(run.drives));
     }
 
     #[inline(always)]
     pub fn run<S: Simd>(&self, simd: S, substep: &Substep, mut particles: Claim, scratch: &mut Scratch) {
-        let (points, count) = (&mut scratch.0, particles.len());
+        let (shifts, count) = (&mut scratch.0, particles.len());
         let fall = substep.fall.extend(0.0);
         for &index in &self.advances {
             particles.get(index.into()).advance(fall);
         }
         let origin = particles.get(count / 2).position().extend(0.0);
-        for (index, point) in points.as_chunks_mut().0[1..=count].iter_mut().enumerate() {
-            *point = particles.get(index).local(origin).to_array();
+        for (index, shift) in shifts.as_chunks_mut().0[1..=count].iter_mut().enumerate() {
+            *shift = particles.get(index).local(origin).to_array();
         }
 
         for batch in &self.links {
-            batch.solve(simd, substep.dt_squared, points);
+            batch.solve(simd, substep.dt_squared, shifts);
         }
         if self.fibres.is_empty() {
             for batch in &self.tets {
-                batch.solve(simd, None, substep.dt_squared, points);
+                batch.solve(simd, None, substep.dt_squared, shifts);
             }
         } else {
             for (batch, fibres) in self.tets.iter().zip(&self.fibres) {
-                batch.solve(simd, Some(fibres), substep.dt_squared, points);
+                batch.solve(simd, Some(fibres), substep.dt_squared, shifts);
             }
         }
         // Last, so that firm attachments and contacts have the final say.
-        let target_origin = (self.target_origin - origin.truncate()).as_vec3();
         for batch in &self.anchors {
-            batch.solve(simd, substep.time, target_origin, points);
+            batch.solve(simd, substep.time, origin.truncate().as_vec3(), shifts);
         }
 
-        for (index, point) in points.as_chunks().0[1..=count].iter().enumerate() {
+        for (index, shift) in shifts.as_chunks().0[1..=count].iter().enumerate() {
             let particle = particles.get(index);
-            particle.correct((Vec4::from_array(*point) - particle.local(origin)).as_dvec4());
+            particle.correct((Vec4::from_array(*shift) - particle.local(origin)).as_dvec4());
         }
     }
 }

@@ -24,6 +24,18 @@ pub(crate) use tets::Drive;
 
 use crate::context::Context;
 
+/// A run of equal substeps.
+pub(crate) struct Run<'a> {
+    pub substeps: u32,
+    /// Of one substep, in seconds.
+    pub dt: f64,
+    pub gravity: DVec3,
+    /// One per anchor.
+    pub targets: &'a [Target],
+    /// One per `Tet::group`, if the model is driven.
+    pub drives: &'a [Drive],
+}
+
 /// A model sorted for speed. It holds no state that outlives a step.
 pub(crate) struct Solver {
     blocks: Vec<Block>,
@@ -31,7 +43,7 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
-    /// `anchors` are the points that [`Self::aim`] gives targets to.
+    /// `anchors` are the points that each run gives targets to.
     pub fn new(context: &Context, model: &Model, anchors: &[Stencil]) -> Self {
         let shares = partition::partition(model, anchors);
         let mut blocks = context.map(&shares, |share| Block::new(model, anchors, share));
@@ -42,22 +54,18 @@ impl Solver {
         Self { blocks, schedule }
     }
 
-    /// Sets every anchor's target for the next [`Self::advance`], in substeps of `dt` seconds.
-    pub fn aim(&mut self, context: &Context, targets: &[Target], dt: f64) {
-        context.for_each(self.blocks.iter_mut(), |block| block.aim(targets, dt));
-    }
-
-    /// Sets the fibres' pull and the volume to reach, per `Tet::group`.
-    pub fn drive(&mut self, context: &Context, drives: &[Drive]) {
-        context.for_each(self.blocks.iter_mut(), |block| block.drive(drives));
-    }
-
-    pub fn advance(&self, context: &Context, particles: &mut [Particle], gravity: DVec3, dt: f64, substeps: u32) {
-        let fall = gravity * dt * dt;
-        self.schedule.run(context, particles, substeps, Scratch::new, |scratch, block, index, particles| {
-            let substep = Substep { fall, dt_squared: (dt * dt) as f32, time: (index + 1) as f32 / substeps as f32 };
-            let block = &self.blocks[block];
+    pub fn advance(&mut self, context: &Context, particles: &mut [Particle], run: &Run) {
+        let positions: Vec<DVec3> = particles.iter_mut().map(Particle::take_position).collect();
+        let blocks = self.blocks.iter_mut().zip(self.schedule.particles());
+        context.for_each_with(blocks, Scratch::new, |scratch, (block, own)| {
+            dispatch!(context.level, simd => block.start(simd, own, &positions, run, scratch));
+        });
+        let (fall, dt_squared) = (run.gravity * run.dt * run.dt, (run.dt * run.dt) as f32);
+        self.schedule.run(context, particles, run.substeps, Scratch::new, |scratch, block, index, particles| {
+            let (block, substep) =
+                (&self.blocks[block], Substep { fall, dt_squared, time: (index + 1) as f32 / run.substeps as f32 });
             dispatch!(context.level, simd => block.run(simd, &substep, particles, scratch));
         });
+        particles.iter_mut().zip(positions).for_each(|(particle, position)| particle.displace(position));
     }
 }

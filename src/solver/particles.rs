@@ -31,6 +31,17 @@ impl Particle {
         self.stride = stride.extend(0.0);
     }
 
+    /// Returns the position and leaves zero, so that during a run the position is the shift since its start.
+    pub(super) fn take_position(&mut self) -> DVec3 {
+        let position = self.position();
+        self.state = DVec3::ZERO.extend(self.state.w);
+        position
+    }
+
+    pub(super) fn displace(&mut self, offset: DVec3) {
+        self.state += offset.extend(0.0);
+    }
+
     /// Moves on by one substep, in which gravity alone would add `fall`.
     #[inline(always)]
     pub(super) fn advance(&mut self, fall: DVec4) {

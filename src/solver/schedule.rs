@@ -43,7 +43,7 @@ impl Claim<'_> {
     #[inline(always)]
     pub fn get(&mut self, index: usize) -> &mut Particle {
         // SAFETY: `Schedule::new` indexed a table of `particle_count` with every entry of `own`, and `run` checked
-        // that `all` has that length. `Run::try_block` makes a claim only while no block with the same particle
+        // that `all` has that length. `Board::try_block` makes a claim only while no block with the same particle
         // runs, and `&mut self` allows one reference at a time from this claim.
         unsafe { &mut *self.all.add(self.own[index] as usize) }
     }
@@ -54,7 +54,8 @@ impl Claim<'_> {
 #[repr(align(64))]
 struct Progress(AtomicU32);
 
-struct Run<'a> {
+/// What the threads of one run share.
+struct Board<'a> {
     schedule: &'a Schedule,
     particles: *mut Particle,
     substeps: u32,
@@ -64,7 +65,7 @@ struct Run<'a> {
 }
 
 // SAFETY: the pointer is the only field that is not `Sync`, and it is used through claims alone, which never overlap.
-unsafe impl Sync for Run<'_> {}
+unsafe impl Sync for Board<'_> {}
 
 /// Stops the other threads from waiting for a block whose thread has panicked.
 struct PanicFlag<'a>(&'a AtomicBool);
@@ -96,6 +97,10 @@ impl Schedule {
         Self { particle_count, particles, neighbours, colours, order }
     }
 
+    pub fn particles(&self) -> &[Vec<u32>] {
+        &self.particles
+    }
+
     /// For each block, the positions in its list of the particles that no block uses earlier in a substep.
     pub fn first_uses(&self) -> Vec<Vec<u16>> {
         let mut is_used = vec![false; self.particle_count];
@@ -121,7 +126,7 @@ impl Schedule {
     ) {
         assert!(particles.len() == self.particle_count && (1..u32::MAX / 2).contains(&substeps));
         let count = self.order.len();
-        let run = &Run {
+        let run = &Board {
             schedule: self,
             particles: particles.as_mut_ptr(),
             substeps,
@@ -154,7 +159,7 @@ impl Schedule {
     }
 }
 
-impl Run<'_> {
+impl Board<'_> {
     /// Runs the block's next substep if it is ready and no other thread has it.
     ///
     /// Neighbours never run at once. Of two, let `a` have the lower colour. While `a` runs substep s it has finished

@@ -25,6 +25,8 @@ pub(crate) struct Drive {
 
 #[derive(Clone, Default)]
 pub(super) struct TetBatch {
+    /// From corner 0 to the others, where the run started.
+    edges: [[Lanes; 3]; 3],
     /// Dot products of the shape gradients (11, 22, 33, 12, 13, 23), times shear x volume.
     metric: [Lanes; 6],
     /// Shear / 6, 1 / (6 x volume), bulk x volume, and the squared frequency of shearing.
@@ -64,12 +66,22 @@ impl TetBatch {
     }
 
     #[inline(always)]
-    pub fn solve<S: Simd>(&self, simd: S, fibres: Option<&FibreBatch>, dt_squared: f32, points: &mut Records) {
-        let (x0, w0) = gather(simd, points, &self.slots[0]);
-        let (x1, w1) = gather(simd, points, &self.slots[1]);
-        let (x2, w2) = gather(simd, points, &self.slots[2]);
-        let (x3, w3) = gather(simd, points, &self.slots[3]);
-        let (e1, e2, e3) = (x1 - x0, x2 - x0, x3 - x0);
+    pub fn start<S: Simd>(&mut self, simd: S, positions: &Records) {
+        let (first, _) = gather(simd, positions, &self.slots[0]);
+        for (edge, slots) in self.edges.iter_mut().zip(&self.slots[1..]) {
+            (gather(simd, positions, slots).0 - first).store(edge);
+        }
+    }
+
+    #[inline(always)]
+    pub fn solve<S: Simd>(&self, simd: S, fibres: Option<&FibreBatch>, dt_squared: f32, shifts: &mut Records) {
+        let (x0, w0) = gather(simd, shifts, &self.slots[0]);
+        let (x1, w1) = gather(simd, shifts, &self.slots[1]);
+        let (x2, w2) = gather(simd, shifts, &self.slots[2]);
+        let (x3, w3) = gather(simd, shifts, &self.slots[3]);
+        let e1 = Wide3::load(simd, &self.edges[0]) + (x1 - x0);
+        let e2 = Wide3::load(simd, &self.edges[1]) + (x2 - x0);
+        let e3 = Wide3::load(simd, &self.edges[2]) + (x3 - x0);
         // Six times the gradient of the volume; that of corner 0 has its sign reversed.
         let (c1, c2, c3) = (e2.cross(e3), e3.cross(e1), e1.cross(e2));
         let c0 = c1 + c2 + c3;
@@ -106,10 +118,10 @@ impl TetBatch {
         let gain = bulk.load(simd) * dt_squared * per_volume;
         let volume_step = -gain * volume_error * relaxation(gain * per_volume * mobility);
 
-        scatter(points, &self.slots[0], g0.mul_add(shear_step, c0 * volume_step).mul_add(-w0, x0), w0);
-        scatter(points, &self.slots[1], g1.mul_add(shear_step, c1 * volume_step).mul_add(w1, x1), w1);
-        scatter(points, &self.slots[2], g2.mul_add(shear_step, c2 * volume_step).mul_add(w2, x2), w2);
-        scatter(points, &self.slots[3], g3.mul_add(shear_step, c3 * volume_step).mul_add(w3, x3), w3);
+        scatter(shifts, &self.slots[0], g0.mul_add(shear_step, c0 * volume_step).mul_add(-w0, x0), w0);
+        scatter(shifts, &self.slots[1], g1.mul_add(shear_step, c1 * volume_step).mul_add(w1, x1), w1);
+        scatter(shifts, &self.slots[2], g2.mul_add(shear_step, c2 * volume_step).mul_add(w2, x2), w2);
+        scatter(shifts, &self.slots[3], g3.mul_add(shear_step, c3 * volume_step).mul_add(w3, x3), w3);
     }
 }
 

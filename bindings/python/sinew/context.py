@@ -10,7 +10,6 @@ from collections.abc import Callable
 from ._library import Callbacks, CancelCallback, Handle, LogCallback, ProgressCallback, call, thread_state
 from .params import Value, make_params
 
-
 _entered: contextvars.ContextVar[tuple[Context, ...]] = contextvars.ContextVar("sinew_contexts", default=())
 
 

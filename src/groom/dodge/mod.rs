@@ -3,6 +3,7 @@
 mod bend;
 mod history;
 mod segment;
+mod turn;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,7 +16,7 @@ use crate::context::Context;
 use crate::error::{Result, ensure, invalid};
 use crate::geometry::{Collider, Geometry, Points, PointsMut, Primitive, Scalar, StridedMut};
 use crate::params::{DodgeSettings, Params};
-use bend::Scene;
+use bend::{Scene, Work};
 use history::History;
 
 pub struct Dodge {
@@ -104,7 +105,7 @@ impl Dodge {
         let bends_of_run = |count: usize| bends.split_off_mut(..count).unwrap_or_default();
         for_each_run(&self.context, &self.starts, out, bends_of_run, |curves, mut out, bends| {
             let first = self.starts[curves.start] as usize;
-            let (mut input, mut curve, mut nearby) = (Vec::new(), Vec::<DVec3>::new(), Vec::new());
+            let (mut input, mut curve, mut work) = (Vec::new(), Vec::<DVec3>::new(), Work::default());
             for span in curves.map(|curve| self.starts[curve] as usize..self.starts[curve + 1] as usize) {
                 input.clear();
                 input.extend(span.clone().map(|index| points.get(index)));
@@ -117,7 +118,7 @@ impl Dodge {
                     .iter_mut()
                     .zip(earlier.unwrap_or_default())
                     .for_each(|(point, bend)| *point += bend.as_dvec3() * kept);
-                if (earlier.is_some() || scene.is_near(&input)) && !scene.bend(&input, &mut curve, &mut nearby) {
+                if (earlier.is_some() || scene.is_near(&input)) && !scene.bend(&input, &mut curve, &mut work) {
                     uncleared.fetch_add(1, Ordering::Relaxed);
                 }
                 for ((index, &point), from) in span.zip(&curve).zip(&input) {

@@ -2,45 +2,62 @@
 
 use glam::Vec3;
 use parry3d::query::details::closest_points_segment_segment_with_locations_nD as closest_on_segments;
-use parry3d::query::{PointQuery, Ray, RayCast};
-use parry3d::shape::Triangle;
+
+use crate::geometry::closest_to_origin;
 
 /// A triangle near the start of a segment, relative to that start, in lengths of the segment.
+#[derive(Clone, Copy)]
 pub(super) struct Nearby {
-    triangle: Triangle,
+    pub triangle: u32,
+    corners: [Vec3; 3],
     normal: Vec3,
-    /// Its closest point to the start.
+    /// Its closest point to the start, and the distance of that.
     pub closest: Vec3,
+    pub distance: f32,
 }
 
 impl Nearby {
-    pub fn new([a, b, c]: [Vec3; 3]) -> Self {
-        let triangle = Triangle::new(a, b, c);
-        let closest = triangle.project_local_point(Vec3::ZERO, true).point;
+    #[inline]
+    pub fn new(triangle: u32, corners: [Vec3; 3]) -> Self {
+        let ([a, b, c], (_, closest)) = (corners, closest_to_origin(corners));
         Self {
             triangle,
+            corners,
             normal: (b - a).cross(c - a).normalize_or_zero(),
-            closest: if closest.is_finite() { closest } else { a },
+            closest,
+            distance: closest.length(),
         }
     }
 
     /// `clearance` is at most the distance of the start.
+    #[inline]
     pub fn blocks(&self, tip: Vec3, clearance: f32) -> bool {
-        // The triangle lies beyond the plane through its closest point, and within its own plane.
-        let distance = self.closest.length();
-        let heights = [Vec3::ZERO, tip].map(|end| self.normal.dot(end - self.triangle.a));
-        if tip.dot(self.closest) <= (distance - clearance) * distance
-            || heights[0].min(heights[1]) >= clearance
-            || heights[0].max(heights[1]) <= -clearance
-        {
+        // The triangle lies beyond the plane through its closest point.
+        tip.dot(self.closest) > (self.distance - clearance) * self.distance && self.is_within(tip, clearance)
+    }
+
+    fn is_within(&self, tip: Vec3, clearance: f32) -> bool {
+        let [start_height, tip_height] = [Vec3::ZERO, tip].map(|end| self.normal.dot(end - self.corners[0]));
+        if start_height.min(tip_height) >= clearance || start_height.max(tip_height) <= -clearance {
             return false;
         }
-        let is_close = |edge: &parry3d::shape::Segment| {
-            let (along, on_edge) = closest_on_segments((&Vec3::ZERO, &tip), (&edge.a, &edge.b));
-            (tip * along.barycentric_coordinates()[1]).distance(edge.point_at(&on_edge)) < clearance
+        let from = |point: Vec3| closest_to_origin(self.corners.map(|corner| corner - point)).1;
+        let from_tip = from(tip);
+        // The same plane, seen from the tip.
+        let tip_distance = from_tip.length();
+        if tip_distance < clearance || -tip.dot(from_tip) <= (tip_distance - clearance) * tip_distance {
+            return tip_distance < clearance;
+        }
+        let crosses = || {
+            start_height * tip_height < 0.0
+                && from(tip * (start_height / (start_height - tip_height))).length() < clearance
         };
-        self.triangle.distance_to_local_point(tip, true) < clearance
-            || self.triangle.intersects_local_ray(&Ray::new(Vec3::ZERO, tip), 1.0)
-            || self.triangle.edges().iter().any(is_close)
+        let is_close = |edge: usize| {
+            let (a, b) = (self.corners[edge], self.corners[(edge + 1) % 3]);
+            let (along, on_edge) = closest_on_segments((&Vec3::ZERO, &tip), (&a, &b));
+            (tip * along.barycentric_coordinates()[1]).distance(a.lerp(b, on_edge.barycentric_coordinates()[1]))
+                < clearance
+        };
+        crosses() || (0..3).any(is_close)
     }
 }

@@ -140,16 +140,12 @@ fn line(muscle: &Muscle, all: &[Muscle], lattice: &Lattice, bones: &Supports) ->
     flex::Line::new([first?, second?], bones)
 }
 
-fn slide_on_bones(
-    context: &Context,
-    body: &mut Body,
-    patches: &[Patch],
-    material: impl Fn(usize) -> Material + Sync,
-) {
+fn slide_on_bones(context: &Context, body: &mut Body, patches: &[Patch], material: impl Fn(usize) -> Material + Sync) {
     let size = body.element_size;
     let reach = SLIDING_REACH * size;
     let attached = context.map(patches, |patch| {
-        let seat = body.supports.closest(patch.centre, reach).filter(|_| body.model.inverse_mass_of(&patch.stencil) > 0.0)?;
+        let seat =
+            body.supports.closest(patch.centre, reach).filter(|_| body.model.inverse_mass_of(&patch.stencil) > 0.0)?;
         let per_modulus = patch.area * (1.0 - seat.distance.max(0.0) / reach).powi(2) / size;
         let Material { shear, bulk, .. } = material(patch.cell);
         // Bone does not give, a tendon can lift off it, and only loose tissue resists sliding.

@@ -31,6 +31,9 @@ class Cache:
         width: float | None = None,
     ) -> None:
         """`width` is that of curves, in scene units."""
+        for name, geometry in shapes.items():
+            if not Tf.IsValidIdentifier(name) or geometry.kind == "tets":
+                raise Error(f"cannot cache '{name}': it must be a mesh or curves, named with letters, digits and '_'")
         self._path = Path(path)
         self._folder = tempfile.TemporaryDirectory(dir=self._path.parent, prefix=".sinew-")
         self._draft = Path(self._folder.name) / self._path.name
@@ -45,8 +48,6 @@ class Cache:
         self._shapes = {name: (self._define(name, shape, width), len(shape.points)) for name, shape in shapes.items()}
 
     def _define(self, name: str, geometry: Geometry, width: float | None) -> UsdGeom.PointBased:
-        if not Tf.IsValidIdentifier(name) or geometry.kind == "tets":
-            raise Error(f"cannot cache '{name}': it must be a mesh or curves, named with letters, digits and '_'")
         counts = Vt.IntArray.FromNumpy(geometry.counts)
         if geometry.kind == "mesh":
             mesh = UsdGeom.Mesh.Define(self._stage, f"/sinew/{name}")

@@ -61,4 +61,5 @@ def read_usd(file: Path, frame: float | None, meters_per_unit: float) -> Geometr
 
 def _reversed_faces(counts: Indices, indices: Indices) -> Indices:
     ends = np.cumsum(counts)
-    return np.take(indices, np.repeat(2 * ends - counts - 1, counts) - np.arange(len(indices)))
+    mirrored = np.repeat(2 * ends - counts - 1, counts) - np.arange(len(indices))
+    return np.asarray(indices[mirrored], np.int32)
