@@ -1,0 +1,73 @@
+# `make demo` and `make test` install what they need into .venv. They need Rust, Python 3.11 and a C compiler.
+
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGE := .venv/.package
+SOURCES := Cargo.toml Cargo.lock build.rs pyproject.toml $(shell find src -name '*.rs')
+
+CFLAGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wconversion -Werror -Iinclude
+C_PROGRAMS := $(patsubst examples/%.c,build/%,$(wildcard examples/*.c))
+SHARED_LIBRARY := -Ltarget/release -lsinew -Wl,-rpath,$(CURDIR)/target/release -lm
+
+.PHONY: demo test lint test-rust test-c test-python bench generated library
+
+# For example: make demo ARGS="--anatomy path/to/arm --hairs 20000"
+demo: $(PACKAGE)
+	PYTHONPATH=examples $(BIN)/python -m demo $(ARGS)
+
+test: lint test-rust test-c test-python
+
+lint: $(PACKAGE) .venv/.tools
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+
+test-rust:
+	cargo test --locked --release
+
+test-c: build/harness build/harness_static $(C_PROGRAMS)
+	$(CXX) -std=c++17 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c++ include/sinew.h
+	set -e; for program in $^; do $$program; done
+
+test-python: $(PACKAGE) .venv/.tools
+	$(BIN)/pytest
+
+bench: $(PACKAGE) build/bench_groom
+	$(BIN)/python benches/beam.py $(ARGS)
+	PYTHONPATH=examples $(BIN)/python benches/stages.py $(if $(ANATOMY),--anatomy $(ANATOMY))
+	build/bench_groom
+
+# Rewrites include/sinew.h and docs/parameters.md from the source.
+generated:
+	SINEW_WRITE_GENERATED=1 cargo test --locked --release --test generated
+
+library:
+	cargo build --locked --release
+
+build/harness: $(wildcard tests/c/*) library | build
+	$(CC) $(CFLAGS) $(filter %.c,$^) $(SHARED_LIBRARY) -o $@
+
+build/harness_static: $(wildcard tests/c/*) library | build
+	$(CC) $(CFLAGS) $(filter %.c,$^) target/release/libsinew.a -lm -lpthread -ldl -o $@
+
+build/bench_%: benches/%.c library | build
+	$(CC) $(CFLAGS) $< $(SHARED_LIBRARY) -o $@
+
+build/%: examples/%.c library | build
+	$(CC) $(CFLAGS) $< $(SHARED_LIBRARY) -o $@
+
+build:
+	mkdir -p $@
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+$(PACKAGE): $(SOURCES) | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[cli]'
+	touch $@
+
+.venv/.tools: requirements-dev.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@

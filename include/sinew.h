@@ -1,0 +1,338 @@
+// Sinew: creature effects from bone to fur. Generated from src/ffi by `make generated`; do not edit.
+//
+// - A call that fails returns a status, changes nothing, and leaves a message for sinew_last_error().
+// - A pointer is either null or valid for its type and count throughout the call. Null is an error unless a function
+//   says otherwise; `params` may be null for the defaults, except in sinew_layer_new; an empty array may be null.
+// - A function with `new` in its name writes a handle to `out`, or null if it fails. Free each handle once, in any
+//   order: objects keep alive what they need. Freeing null does nothing.
+// - Sinew keeps no pointer to the caller's buffers. Text is UTF-8.
+// - Points and lengths are in scene units, angles in degrees, and all else in SI units.
+
+#ifndef SINEW_H
+#define SINEW_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// The order of a polygon's corners, seen from outside.
+#define SINEW_COUNTER_CLOCKWISE 1
+
+#define SINEW_CLOCKWISE 2
+
+// What an attribute has one value for.
+#define SINEW_PER_POINT 1
+
+#define SINEW_PER_PRIMITIVE 2
+
+#define SINEW_NUMBER 1
+
+#define SINEW_INTEGER 2
+
+// 0 or 1.
+#define SINEW_TOGGLE 3
+
+#define SINEW_VECTOR 4
+
+#define SINEW_F32 1
+
+#define SINEW_F64 2
+
+// An animated surface.
+typedef struct sinew_collider sinew_collider;
+
+// Threads, the scene's unit and callbacks.
+typedef struct sinew_context sinew_context;
+
+// Bends hair out of a collider.
+typedef struct sinew_dodge sinew_dodge;
+
+// A mesh, curves or tetrahedra, with attributes. Objects copy what they need from it.
+typedef struct sinew_geometry sinew_geometry;
+
+// Hair captured by a skin.
+typedef struct sinew_guide_deform sinew_guide_deform;
+
+// Muscle, tissue, skin or a soft body.
+typedef struct sinew_layer sinew_layer;
+
+// Parameter values for one kind of object.
+typedef struct sinew_params sinew_params;
+
+// Steps layers through time.
+typedef struct sinew_simulation sinew_simulation;
+
+// What a call returns. After anything but `SINEW_OK`, nothing has changed and `sinew_last_error` says why.
+typedef int32_t sinew_status;
+
+// Called during long calls, on the thread that made the call. Any may be null. None may throw.
+typedef struct sinew_callbacks {
+  // Hears what Sinew decided, such as the bones that a muscle ends on.
+  void (*log)(void *user, const char *message);
+  // Hears the stage's name and the share that is done, from 0 to 1.
+  void (*progress)(void *user, const char *stage, double fraction);
+  // Returns non-zero to end the call with `SINEW_CANCELLED`.
+  int32_t (*cancel)(void *user);
+  void *user;
+} sinew_callbacks;
+
+// Points to read: `count` times x, y and z.
+typedef struct sinew_points {
+  const void *data;
+  size_t count;
+  // Bytes from one point to the next: a multiple of the size of a number, or 0 for packed points.
+  size_t stride;
+  // `SINEW_F32` or `SINEW_F64`.
+  uint32_t precision;
+} sinew_points;
+
+typedef struct sinew_geometry_info {
+  size_t point_count;
+  size_t primitive_count;
+  // 0 for curves.
+  size_t index_count;
+} sinew_geometry_info;
+
+// Points to write, laid out as `sinew_points`. Bytes between points are left alone. It must not overlap an input.
+typedef struct sinew_points_out {
+  void *data;
+  size_t count;
+  size_t stride;
+  uint32_t precision;
+} sinew_points_out;
+
+typedef struct sinew_layer_info {
+  // Of the input geometry.
+  size_t point_count;
+  size_t node_count;
+  size_t tet_count;
+  size_t attachment_count;
+  // That Sinew picked for the last step.
+  size_t substeps;
+  // As given or as Sinew picked it, in scene units.
+  double element_size;
+} sinew_layer_info;
+
+// One parameter. The strings last as long as the library is loaded.
+typedef struct sinew_param_info {
+  const char *name;
+  const char *help;
+  // Empty if it has none.
+  const char *unit;
+  // Only a vector uses all three.
+  double default_value[3];
+  double min;
+  double max;
+  // `SINEW_NUMBER`, `SINEW_INTEGER`, `SINEW_TOGGLE` or `SINEW_VECTOR`.
+  uint32_t value_type;
+  // Whether an attribute of the same name, or a value per part, can override it.
+  bool paintable;
+  // Whether `sinew_layer_set` can change it.
+  bool animatable;
+} sinew_param_info;
+
+#define SINEW_OK 0
+
+// A null pointer, a handle of the wrong kind, a bad index or count, or a value out of range.
+#define SINEW_INVALID_ARGUMENT 1
+
+#define SINEW_UNKNOWN_PARAMETER 2
+
+// The job is past a stated limit.
+#define SINEW_LIMIT_EXCEEDED 3
+
+#define SINEW_CANCELLED 4
+
+// A step did not stay finite, and was undone.
+#define SINEW_DIVERGED 5
+
+// A fault in Sinew.
+#define SINEW_INTERNAL_ERROR 6
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Makes a context from parameters of the kind "context", and starts its threads.
+sinew_status sinew_context_new(const struct sinew_params *params, struct sinew_context **out);
+
+// Copies the callbacks, or with null removes them. They must stay valid while objects of the context are in use.
+sinew_status sinew_context_set_callbacks(struct sinew_context *context, const struct sinew_callbacks *callbacks);
+
+// Its threads are joined once it and all objects made in it are freed.
+sinew_status sinew_context_free(struct sinew_context *context);
+
+// Makes polygons. `counts` has the number of corners of each, and `indices` their points.
+sinew_status sinew_geometry_new_mesh(const struct sinew_points *points,
+                                     const int32_t *counts,
+                                     size_t face_count,
+                                     const int32_t *indices,
+                                     size_t index_count,
+                                     uint32_t winding,
+                                     struct sinew_geometry **out);
+
+// Makes polylines, root first. `counts` has the number of points of each.
+sinew_status sinew_geometry_new_curves(const struct sinew_points *points,
+                                       const int32_t *counts,
+                                       size_t curve_count,
+                                       struct sinew_geometry **out);
+
+// Makes tetrahedra of four indices each, in either orientation.
+sinew_status sinew_geometry_new_tets(const struct sinew_points *points,
+                                     const int32_t *indices,
+                                     size_t index_count,
+                                     struct sinew_geometry **out);
+
+// Sets an attribute of `count` values, each of `width` numbers.
+sinew_status sinew_geometry_set_numbers(struct sinew_geometry *geometry,
+                                        uint32_t domain,
+                                        const char *name,
+                                        const double *values,
+                                        size_t count,
+                                        size_t width);
+
+// Sets an attribute of `count` texts, each given by its index in `labels`.
+sinew_status sinew_geometry_set_text(struct sinew_geometry *geometry,
+                                     uint32_t domain,
+                                     const char *name,
+                                     const char *const *labels,
+                                     size_t label_count,
+                                     const int32_t *indices,
+                                     size_t count);
+
+sinew_status sinew_geometry_get_info(const struct sinew_geometry *geometry, struct sinew_geometry_info *out);
+
+sinew_status sinew_geometry_get_points(const struct sinew_geometry *geometry, const struct sinew_points_out *out);
+
+sinew_status sinew_geometry_get_indices(const struct sinew_geometry *geometry, int32_t *out, size_t index_count);
+
+sinew_status sinew_geometry_free(struct sinew_geometry *geometry);
+
+// Makes an animated surface from a mesh in its rest pose, and parameters of the kind "collider".
+sinew_status sinew_collider_new(const struct sinew_context *context,
+                                const struct sinew_geometry *mesh,
+                                const struct sinew_params *params,
+                                struct sinew_collider **out);
+
+// Says where its points will be at the end of the next step, and for the next dodge.
+sinew_status sinew_collider_move(struct sinew_collider *collider, const struct sinew_points *points);
+
+sinew_status sinew_collider_free(struct sinew_collider *collider);
+
+// Captures curves by the mesh under their roots. Both are in the rest pose.
+sinew_status sinew_guide_deform_new(const struct sinew_context *context,
+                                    const struct sinew_geometry *hair,
+                                    const struct sinew_geometry *skin,
+                                    struct sinew_guide_deform **out);
+
+// Writes the hair's points for this pose of the skin. Any number of threads may call it at once.
+sinew_status sinew_guide_deform_apply(const struct sinew_guide_deform *deform,
+                                      const struct sinew_points *skin,
+                                      const struct sinew_points_out *out);
+
+sinew_status sinew_guide_deform_free(struct sinew_guide_deform *deform);
+
+// Makes a dodge for curves like `hair`, with parameters of the kind "dodge". `skin` may be null.
+sinew_status sinew_dodge_new(const struct sinew_context *context,
+                             const struct sinew_geometry *hair,
+                             const struct sinew_collider *collider,
+                             const struct sinew_collider *skin,
+                             const struct sinew_params *params,
+                             struct sinew_dodge **out);
+
+// Writes `points` bent out of the collider, and to `uncleared` the number of curves that found no way out.
+//
+// These may be null: `collider` and `skin`, for their latest poses; `frame`, unless the dodge is temporal; and
+// `uncleared`.
+sinew_status sinew_dodge_apply(struct sinew_dodge *dodge,
+                               const struct sinew_points *points,
+                               const struct sinew_points *collider,
+                               const struct sinew_points *skin,
+                               const double *frame,
+                               const struct sinew_points_out *out,
+                               size_t *uncleared);
+
+sinew_status sinew_dodge_free(struct sinew_dodge *dodge);
+
+// Makes the layer that `params` are for: "muscle", "tissue", "skin" or "soft_body".
+// `on` holds the surfaces that it is attached to, which may be those of other layers.
+sinew_status sinew_layer_new(const struct sinew_context *context,
+                             const struct sinew_geometry *geometry,
+                             const struct sinew_collider *const *on,
+                             size_t on_count,
+                             const struct sinew_params *params,
+                             struct sinew_layer **out);
+
+// Changes the animatable parameters that are set in `params`. The next step ends on the new values.
+sinew_status sinew_layer_set(struct sinew_layer *layer, const struct sinew_params *params);
+
+sinew_status sinew_layer_get_info(const struct sinew_layer *layer, struct sinew_layer_info *out);
+
+// Writes the input geometry's points, deformed, in input order.
+sinew_status sinew_layer_get_points(const struct sinew_layer *layer, const struct sinew_points_out *out);
+
+// Makes a geometry of its tetrahedra as they are now.
+sinew_status sinew_layer_new_solid(const struct sinew_layer *layer, struct sinew_geometry **out);
+
+// Makes a handle to its surface, which moves with each step: for `on`, or as the collider or skin of a dodge.
+sinew_status sinew_layer_new_surface(const struct sinew_layer *layer, struct sinew_collider **out);
+
+sinew_status sinew_layer_free(struct sinew_layer *layer);
+
+// Makes default values for a kind of object, such as "muscle" or "dodge".
+sinew_status sinew_params_new(const char *kind, struct sinew_params **out);
+
+// Sets a number, an integer or a toggle, in place of any values per part.
+sinew_status sinew_params_set(struct sinew_params *params, const char *name, double value);
+
+// `value` points to three numbers.
+sinew_status sinew_params_set_vector(struct sinew_params *params, const char *name, const double *value);
+
+// Sets a paintable parameter for the part with this `muscle_id` or `name`.
+sinew_status sinew_params_set_for_part(struct sinew_params *params, const char *name, const char *part, double value);
+
+sinew_status sinew_params_free(struct sinew_params *params);
+
+// The name of a kind of object that has parameters, counting from 0, or null past the last.
+const char *sinew_kind_name(size_t index);
+
+sinew_status sinew_param_count(const char *kind, size_t *out);
+
+// Describes a parameter. Default lengths are given for a scene whose unit is `meters_per_unit`.
+sinew_status sinew_param_describe(const char *kind, size_t index, double meters_per_unit, struct sinew_param_info *out);
+
+// Makes a simulation of layers in any order, with parameters of the kind "simulation".
+// `colliders` keep the layers out. Surfaces that layers are attached to need not be among them.
+sinew_status sinew_simulation_new(const struct sinew_context *context,
+                                  const struct sinew_layer *const *layers,
+                                  size_t layer_count,
+                                  const struct sinew_collider *const *colliders,
+                                  size_t collider_count,
+                                  const struct sinew_params *params,
+                                  struct sinew_simulation **out);
+
+// Advances all layers, while colliders go to where they were last moved.
+sinew_status sinew_simulation_step(struct sinew_simulation *simulation, double seconds);
+
+// Writes the state to `buffer`, and its length to `size`. With a null `buffer`, it writes the length alone.
+sinew_status sinew_simulation_save(const struct sinew_simulation *simulation,
+                                   uint8_t *buffer,
+                                   size_t capacity,
+                                   size_t *size);
+
+// Returns to a state saved from this simulation, or from one made of the same input.
+sinew_status sinew_simulation_restore(struct sinew_simulation *simulation, const uint8_t *bytes, size_t size);
+
+sinew_status sinew_simulation_free(struct sinew_simulation *simulation);
+
+// The message of this thread's last failed call, in UTF-8. It is valid until this thread's next failed call.
+const char *sinew_last_error(void);
+
+// The library's version, as "major.minor.patch".
+const char *sinew_version(void);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* SINEW_H */

@@ -1,0 +1,33 @@
+// What the C tests share. They see Sinew through its header alone.
+#ifndef HARNESS_H
+#define HARNESS_H
+
+#include "sinew.h"
+
+#define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)
+#define OK(call) check_status((call), SINEW_OK, "", #call, __FILE__, __LINE__)
+// The call must fail with this status, and its message must hold this text.
+#define FAILS(call, status, text) check_status((call), (status), (text), #call, __FILE__, __LINE__)
+#define INVALID(call, text) FAILS(call, SINEW_INVALID_ARGUMENT, text)
+
+void check(bool holds, const char *what, const char *file, int line);
+void check_status(sinew_status got, sinew_status wanted, const char *text, const char *what, const char *file,
+                  int line);
+
+enum { RINGS = 21, AROUND = 16, ROD_POINTS = RINGS * AROUND };
+
+// A closed, round rod along X, whose axis is at height y.
+typedef struct rod {
+  double points[ROD_POINTS][3];
+  sinew_geometry *geometry;
+} rod;
+
+void make_rod(rod *made, double from_x, double to_x, double y, double radius);
+sinew_points read_view(const void *points, size_t count);
+sinew_points_out write_view(void *points, size_t count);
+sinew_params *make_params(const char *kind, const char *name, double value);
+
+void test_stages(void);
+void test_errors(void);
+
+#endif

@@ -1,0 +1,133 @@
+"""The main job on defaults: on the real arm, and on the generated limb."""
+
+import numpy as np
+import pytest
+
+import sinew
+from demo import anatomy, fur, limb
+from demo.shot import Shot
+from shapes import along_segments, part_volumes, rms, run, segment_lengths, signed_distances
+
+
+class Curl:
+    def __init__(self, source, hairs):
+        self.anatomy, self.shot = source, Shot(source, hairs)
+        run(self.shot.simulation, 18)
+        self.settled = self.shot.skin.points
+        self.frames, self.uncleared = {}, []
+        for frame in anatomy.FRAMES:
+            points = self.shot.advance(frame)
+            assert np.isfinite(points["fur"]).all()
+            self.frames[frame] = points | {"fur": points["fur"].copy() if frame % 12 == 0 else None}
+            self.uncleared.append(self.shot.dodge.uncleared)
+
+
+@pytest.fixture(scope="module")
+def arm(data):
+    return Curl(anatomy.from_folder(data / "anatomy/arm"), 100_000)
+
+
+@pytest.fixture(scope="module", params=["generated", "real"])
+def curl(request):
+    return request.getfixturevalue("arm") if request.param == "real" else Curl(limb.generate(), 20_000)
+
+
+def test_each_muscle_keeps_its_volume(curl):
+    muscles = curl.anatomy.muscles
+    rest = part_volumes(muscles, muscles.points)
+    for points in curl.frames.values():
+        assert part_volumes(muscles, points["muscles"]) == pytest.approx(rest, rel=0.05)
+
+
+def test_bone_and_muscle_stay_under_the_skin(curl):
+    for points in curl.frames.values():
+        heights = signed_distances(np.vstack([points["bones"], points["muscles"]]), curl.anatomy.body, points["skin"])
+        assert np.mean(heights > 0.002) < 0.01
+
+
+def test_the_skin_comes_back(curl):
+    assert rms(curl.frames[24]["skin"], curl.settled) > 0.1
+    assert rms(curl.frames[48]["skin"], curl.settled) < 0.003
+    assert np.abs(curl.frames[48]["skin"] - curl.settled).max() < 0.001
+
+
+def test_a_held_pose_is_quiet(curl):
+    assert rms(curl.frames[28]["skin"], curl.frames[27]["skin"]) < 1e-4
+
+
+def test_fur_stays_on_the_skin_and_out_of_the_strap(curl):
+    shapes, per_hair = curl.shot.shapes, fur.POINTS_PER_HAIR
+    for points in (curl.frames[frame] for frame in (12, 24, 36, 48)):
+        roots = points["fur"][::per_hair]
+        assert np.abs(signed_distances(roots, shapes["skin"], points["skin"])).max() < 1e-5
+        assert (
+            np.abs(segment_lengths(points["fur"], per_hair) / segment_lengths(shapes["fur"].points, per_hair) - 1).max()
+            < 0.01
+        )
+        near = signed_distances(roots, shapes["strap"], points["strap"]) < 1.2 * fur.HAIR_LENGTH
+        samples = along_segments(points["fur"], per_hair)[near].reshape(-1, 3)
+        assert near.sum() > 1000
+        assert signed_distances(samples, shapes["strap"], points["strap"]).min() > 0.95 * 0.002
+        assert signed_distances(samples, shapes["skin"], points["skin"]).min() > -1e-4
+    assert max(curl.uncleared) == 0
+
+
+def test_after_a_sudden_stop_the_flesh_overshoots_and_settles(curl):
+    shot, start = curl.shot, curl.anatomy.bones.points
+    state = shot.simulation.save()
+    for distance in np.cumsum(np.minimum(np.arange(1, 13) / 6, 1) / 24):
+        shot.bones.move(start + np.array([0, 0, distance]))
+        run(shot.simulation, 1)
+    leads = []
+    for _ in range(72):
+        shot.simulation.step(1 / 96)
+        leads.append((shot.skin.points - curl.settled)[:, 2].mean() - distance)
+    shot.simulation.restore(state)
+    assert max(leads[:4]) > 0.002
+    assert min(leads) < -0.0003
+    assert np.abs(leads[-12:]).max() < 2e-5
+
+
+def test_the_fingers_stay_apart(arm):
+    bones, body = arm.anatomy.bones, arm.anatomy.body
+    names = np.repeat(bones.prim_attrs["name"], bones.counts)
+    fingers = []
+    for finger in ("index", "middle", "ring", "little"):
+        phalanges = bones.points[
+            bones.indices[np.isin(names, [f"{finger}_finger_{part}_phalanx" for part in ("middle", "distal")])][::9]
+        ]
+        fingers.append(np.linalg.norm(body.points[:, None] - phalanges, axis=2).min(1))
+    skins = [(np.argmin(fingers, axis=0) == index) & (distances < 0.01) for index, distances in enumerate(fingers)]
+
+    def gaps(points):
+        return np.array(
+            [
+                np.linalg.norm(points[skins[index]][:, None] - points[skins[index + 1]], axis=2).min()
+                for index in range(3)
+            ]
+        )
+
+    rest = gaps(body.points)
+    for points in arm.frames.values():
+        assert np.all(gaps(points["skin"]) > np.maximum(rest - 0.001, 0.5 * rest))
+
+
+def test_muscles_end_on_the_bones_that_an_atlas_gives(arm):
+    messages = []
+    with sinew.Context(log=messages.append):
+        sinew.muscle_solidify(arm.anatomy.muscles, on=[sinew.Collider(arm.anatomy.bones)])
+    ends = {message.split("'")[1]: set(message.split(" runs from ")[1].split(" to ")) for message in messages}
+    assert len(ends) == 39 and not any("nothing" in bones for bones in ends.values())
+    atlas = {
+        "biceps_long_head": {"scapula", "radius"},
+        "biceps_short_head": {"scapula", "biceps_long_head"},
+        "brachialis": {"humerus", "ulna"},
+        "brachioradialis": {"humerus", "radius"},
+        "triceps_long_head": {"scapula", "ulna"},
+        "triceps_lateral_head": {"humerus", "ulna"},
+        "triceps_medial_head": {"humerus", "ulna"},
+        "deltoid_front": {"clavicle", "humerus"},
+        "flexor_carpi_radialis": {"humerus", "second_metacarpal"},
+        "extensor_pollicis_longus": {"ulna", "thumb_distal_phalanx"},
+    }
+    assert {name: ends[name] for name in atlas} == atlas
