@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Mat3, Vec3};
 
-use super::slide::{Plane, Slider};
+use super::slide::{Slide, Slider};
 use super::supports::{Seat, Supports};
 use crate::geometry::{Pose, Rider};
 use crate::solver::Target;
@@ -71,7 +71,7 @@ pub(super) struct Track {
     pub frame: Mat3,
     /// How far its goal moves in the current interval.
     pub travel: Vec3,
-    pub plane: Plane,
+    pub slide: Slide,
 }
 
 impl Attachment {
@@ -81,8 +81,8 @@ impl Attachment {
         Self { goal: Goal::new(supports, Some(seat), point), hold: Hold::Slide { springs, slider } }
     }
 
-    pub fn plane_at_rest(&self) -> Plane {
-        if let Hold::Slide { slider, .. } = self.hold { slider.at_rest } else { Plane::default() }
+    pub fn slide_at_rest(&self) -> Slide {
+        if let Hold::Slide { slider, .. } = self.hold { slider.start() } else { Slide::default() }
     }
 
     /// Moves the track on to the end of an interval and returns the target for it. `poses` are the supports at the
@@ -102,9 +102,12 @@ impl Attachment {
         match (self.hold, self.goal) {
             (Hold::Spring(along), _) => Target { along, ..free },
             (Hold::Slide { springs, slider }, Goal::Carried { support, .. }) => {
-                track.plane = slider.follow(track.plane, &poses[0][support], (start, start_frame), point(), share);
-                let (normal, end_normal, lift) =
-                    (start_frame * track.plane.normal, track.frame * track.plane.normal, track.plane.lift);
+                slider.follow(&mut track.slide, &poses[0][support], (start, start_frame), point(), share);
+                let (normal, end_normal, lift) = (
+                    start_frame * track.slide.plane.normal,
+                    track.frame * track.slide.plane.normal,
+                    track.slide.plane.lift,
+                );
                 Target {
                     start: start + (normal * lift).as_dvec3(),
                     travel: track.travel + (end_normal - normal) * lift,

@@ -67,7 +67,7 @@ impl Layer {
             params: params.clone(),
             positions: Arc::new(body.model.rest.clone()),
             velocities: Arc::new(vec![DVec3::ZERO; body.model.rest.len()]),
-            planes: Arc::new(body.attachments.iter().map(Attachment::plane_at_rest).collect()),
+            slides: Arc::new(body.attachments.iter().map(Attachment::slide_at_rest).collect()),
             muscles: Arc::new(body.muscles.as_ref().map(Muscles::relaxed).unwrap_or_default()),
             supports: body.supports.0.iter().map(|support| support.rest.clone()).collect(),
             surface: input.rest.clone(),

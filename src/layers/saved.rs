@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::muscle::MuscleState;
 use super::simulation::lock_all;
-use super::slide::Plane;
+use super::slide::Slide;
 use super::state::State;
 use super::{Layer, Simulation};
 use crate::error::{Error, ErrorKind, Result, ensure, invalid};
@@ -34,7 +34,7 @@ struct SavedLayer {
     params: Params,
     positions: Arc<Vec<DVec3>>,
     velocities: Arc<Vec<DVec3>>,
-    planes: Arc<Vec<Plane>>,
+    slides: Arc<Vec<Slide>>,
     muscles: Arc<MuscleState>,
     supports: Vec<SavedSurface>,
     substeps: u32,
@@ -92,14 +92,14 @@ fn identity(layer: &Layer) -> u32 {
 
 impl SavedLayer {
     fn new(layer: &Layer) -> Self {
-        let State { params, positions, velocities, planes, muscles, supports, substeps, .. } =
+        let State { params, positions, velocities, slides, muscles, supports, substeps, .. } =
             layer.state.lock().clone();
         let supports = supports
             .iter()
             .zip(&layer.body.supports.0)
             .map(|(seen, support)| SavedSurface::new(seen, support))
             .collect();
-        Self { identity: identity(layer), params, positions, velocities, planes, muscles, supports, substeps }
+        Self { identity: identity(layer), params, positions, velocities, slides, muscles, supports, substeps }
     }
 
     /// The state, and the latest poses of the supports.
@@ -110,15 +110,15 @@ impl SavedLayer {
         let (supports, latest) = SavedSurface::open(self.supports, &body.supports.0)?;
         let fits = is_sane(&self.positions, body.model.rest.len())
             && is_sane(&self.velocities, body.model.rest.len())
-            && self.planes.len() == body.attachments.len()
-            && self.planes.iter().all(|plane| plane.normal.is_finite() && plane.lift.is_finite())
+            && self.slides.len() == body.attachments.len()
+            && self.slides.iter().all(Slide::is_finite)
             && self.muscles.activations.len() == current.muscles.activations.len()
             && self.muscles.swells.len() == current.muscles.swells.len();
         ensure!(fits, "it was saved from another mesh or other attachments");
         let rest = &layer.surface().rest;
         let surface = Arc::new(rest.moved(body.deform(&layer.context, &rest.points, &self.positions)));
-        let Self { params, positions, velocities, planes, muscles, substeps, .. } = self;
-        let state = State { params, positions, velocities, planes, muscles, supports, surface, substeps };
+        let Self { params, positions, velocities, slides, muscles, substeps, .. } = self;
+        let state = State { params, positions, velocities, slides, muscles, supports, surface, substeps };
         layer.check_paint(&state)?;
         Ok((state, latest))
     }

@@ -39,10 +39,41 @@ impl Plane {
     }
 }
 
+/// What a sliding point remembers.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Slide {
+    pub plane: Plane,
+    /// The sign of the plane's last correction.
+    last_turn: f32,
+    /// How often its corrections have reversed near one offset, and that offset.
+    reversals: f32,
+    reversed_at: Vec3,
+}
+
+impl Slide {
+    pub fn is_finite(&self) -> bool {
+        (self.plane.normal + self.reversed_at + self.plane.lift + self.last_turn + self.reversals).is_finite()
+    }
+
+    /// The share of an error, in tolerances, to correct. Each reversal widens the tolerance until the point has moved
+    /// on by an element, so a point that is caught between two answers comes to rest. The way home is never barred.
+    fn urgency(&mut self, error: f32, is_homeward: bool, offset: Vec3, element_size: f32) -> f32 {
+        if offset.distance(self.reversed_at) > element_size {
+            self.reversals = 0.0;
+        }
+        let tolerances = if is_homeward { 1.0 } else { 1.0 + self.reversals };
+        let urgency = (error.abs() / tolerances - 1.0).clamp(0.0, 1.0);
+        if urgency > 0.0 && std::mem::replace(&mut self.last_turn, error.signum()) == -error.signum() {
+            (self.reversals, self.reversed_at) = (self.reversals + 1.0, offset);
+        }
+        urgency
+    }
+}
+
 /// How a point lay on its support at rest.
 #[derive(Clone, Copy)]
 pub(super) struct Slider {
-    pub at_rest: Plane,
+    at_rest: Plane,
     triangle: u32,
     height: f32,
     element_size: f32,
@@ -59,20 +90,20 @@ impl Slider {
         }
     }
 
-    /// The next plane for `point`, whose goal is at `goal` with `frame`. `share` comes from [`share_of_interval`].
+    pub fn start(&self) -> Slide {
+        Slide { plane: self.at_rest, ..Slide::default() }
+    }
+
+    /// Moves the plane of `point`, whose goal is at `goal` with `frame`. `share` comes from [`share_of_interval`].
     #[inline]
-    pub fn follow(
-        &self,
-        plane: Plane,
-        support: &Pose,
-        (goal, frame): (DVec3, Mat3),
-        point: DVec3,
-        share: f32,
-    ) -> Plane {
+    pub fn follow(&self, slide: &mut Slide, support: &Pose, (goal, frame): (DVec3, Mat3), point: DVec3, share: f32) {
+        let plane = slide.plane;
         let offset = frame.transpose() * (point - goal).as_vec3();
         let away = (offset.length() / (HOME * self.element_size) - 1.0).min(1.0);
         if away <= 0.0 {
-            return plane.towards(&self.at_rest, share, offset);
+            slide.reversals *= 1.0 - 0.1 * share;
+            slide.plane = plane.towards(&self.at_rest, share, offset);
+            return;
         }
         // Starting from home each time, no point can get stuck on the far side of a thin support.
         let foot = support.walk(self.triangle, point);
@@ -80,10 +111,14 @@ impl Slider {
         let outside = (frame * plane.normal + 0.5 * support.normal(foot)).normalize_or_zero();
         let (normal, elevation) = support.elevation_towards(foot, point, outside, BLEND * self.element_size);
         let normal = frame.transpose() * normal;
+        // A point that has been thrown right round or through its support heads back by the rest plane.
+        let away = away.min(2.0 + 2.5 * normal.dot(self.at_rest.normal)).max(1e-3);
         let found =
             self.at_rest.towards(&Plane { normal, lift: normal.dot(offset) - (elevation - self.height) }, away, offset);
-        let error = (found.excess(offset) - plane.excess(offset)).abs() / (TOLERANCE * self.element_size * away);
-        plane.towards(&found, share * (error - 1.0).clamp(0.0, 1.0), offset)
+        let error = (found.excess(offset) - plane.excess(offset)) / (TOLERANCE * self.element_size * away);
+        let is_homeward = error * (self.at_rest.excess(offset) - plane.excess(offset)) > 0.0;
+        slide.plane =
+            plane.towards(&found, share * slide.urgency(error, is_homeward, offset, self.element_size), offset);
     }
 }
 

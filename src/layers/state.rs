@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::muscle::MuscleState;
-use super::slide::Plane;
+use super::slide::Slide;
 use crate::geometry::Pose;
 use crate::params::Params;
 
@@ -15,7 +15,7 @@ pub(super) struct State {
     pub positions: Arc<Vec<DVec3>>,
     pub velocities: Arc<Vec<DVec3>>,
     /// One per attachment.
-    pub planes: Arc<Vec<Plane>>,
+    pub slides: Arc<Vec<Slide>>,
     pub muscles: Arc<MuscleState>,
     /// The supports as this layer last saw them.
     pub supports: Vec<Arc<Pose>>,

@@ -117,7 +117,7 @@ impl Stepper {
             params: state.params.clone(),
             positions: Arc::new(positions),
             velocities: Arc::new(now.particles.iter().map(|particle| particle.stride() / division.dt()).collect()),
-            planes: Arc::new(now.tracks.iter().map(|track| track.plane).collect()),
+            slides: Arc::new(now.tracks.iter().map(|track| track.slide).collect()),
             muscles: Arc::new(muscles),
             supports,
             surface: Arc::new(state.surface.moved(points)),
@@ -135,7 +135,7 @@ fn start_tracks(step: &Step, body: &Body, state: &State, end_poses: &[Arc<Pose>]
     let mut tracks = vec![(Track::default(), 0.0); body.attachments.len()];
     step.context.update(&mut tracks, |index, (track, slip)| {
         let goal = &body.attachments[index].goal;
-        ((track.goal, track.frame), track.plane) = (goal.place(&state.supports), state.planes[index]);
+        ((track.goal, track.frame), track.slide) = (goal.place(&state.supports), state.slides[index]);
         let heading = body.anchors[index].blend(|node| state.velocities[node]) * step.seconds;
         *slip = goal.position(end_poses).distance(track.goal + heading);
     });

@@ -139,3 +139,12 @@ def test_the_limb_recovers_from_snapping_shut_in_one_frame(quality):
     rig.play([20, 1, 20, 1])
     assert rms(rig.play([1] * 24), settled) < 1e-4
     assert np.all(tet_volumes(rig.muscles.solid) > 0) and np.all(tet_volumes(rig.tissue.solid) > 0)
+
+
+@pytest.mark.parametrize("frame", [14, 17, 20])
+def test_a_bent_elbow_comes_to_rest_and_leaves_no_dent(frame):
+    rig = Rig()
+    settled = rig.play([1] * 18)
+    held = rig.play([*range(1, frame), *[frame] * 48])
+    assert np.abs(rig.play([frame]) - held).max() < 1e-5
+    assert np.abs(rig.play([*range(frame, 0, -1), *[1] * 24]) - settled).max() < 1e-4
