@@ -10,6 +10,7 @@ use super::body::Body;
 use super::flesh::Input;
 use super::muscle::Muscles;
 use super::state::State;
+use super::supports::Supports;
 use super::{muscle, skin, soft_body, substeps, tissue};
 use crate::context::Context;
 use crate::error::{Result, invalid};
@@ -44,17 +45,18 @@ impl Layer {
         on: &[Arc<Collider>],
         params: &Params,
     ) -> Result<Arc<Self>> {
-        let built = match params.kind() {
-            "muscle" => muscle::build(context, geometry, on, params),
-            "tissue" => tissue::build(context, geometry, on, params),
-            "skin" => skin::build(context, geometry, on, params),
-            "soft_body" => soft_body::build(context, geometry, on, params),
+        let build = match params.kind() {
+            "muscle" => muscle::build,
+            "tissue" => tissue::build,
+            "skin" => skin::build,
+            "soft_body" => soft_body::build,
             other => {
                 return Err(invalid!(
                     "the parameters are for '{other}'; a layer is a muscle, tissue, skin or soft_body"
                 ));
             }
         };
+        let built = Supports::new(context, on).and_then(|supports| build(context, geometry, supports, params));
         built
             .and_then(|(input, body)| Self::at_rest(context, body, input, params))
             .map_err(|error| error.within(params.kind()))

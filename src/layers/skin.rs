@@ -1,7 +1,5 @@
 //! A thin solid whose surface resists stretching and slides over its support.
 
-use std::sync::Arc;
-
 use super::attachment::{Attachment, Springs};
 use super::body::{Body, Kind};
 use super::damping::{Damping, Frequency};
@@ -9,7 +7,7 @@ use super::flesh::Input;
 use super::supports::Supports;
 use crate::context::Context;
 use crate::error::{Result, ensure};
-use crate::geometry::{Collider, Geometry, Seams};
+use crate::geometry::{Geometry, Seams};
 use crate::meshing::{Extent, Shell};
 use crate::params::{Params, SkinSettings};
 use crate::solver::{Link, Model, Stencil};
@@ -24,11 +22,11 @@ const GRIP: f64 = 0.25;
 pub(super) fn build<'a>(
     context: &Context,
     geometry: &'a Geometry,
-    on: &[Arc<Collider>],
+    supports: Supports,
     params: &Params,
 ) -> Result<(Input<'a>, Body)> {
     let settings = SkinSettings::read(params, context.meters_per_unit)?;
-    let supports = Supports::new(context, on)?.require("the tissue that the skin lies on")?;
+    supports.require("the tissue that the skin lies on")?;
     let input = Input::new(geometry, Seams::All)?;
     let materials = input.materials(&settings.shape_stiffness, &settings.volume_stiffness, &settings.density)?;
     let (stretch, slide, thickness) = (

@@ -13,7 +13,7 @@ use super::flesh::{Input, Material, lattice_body};
 use super::supports::Supports;
 use crate::context::Context;
 use crate::error::{Result, ensure};
-use crate::geometry::{Collider, Geometry, Parts, Pose, Primitive, Seams, Surface};
+use crate::geometry::{Geometry, Parts, Pose, Primitive, Seams, Surface};
 use crate::params::{Params, SoftBodySettings};
 use crate::solver::{Model, Stencil};
 
@@ -24,11 +24,10 @@ const CELLS_ACROSS: f64 = 4.0;
 pub(super) fn build<'a>(
     context: &Context,
     geometry: &'a Geometry,
-    on: &[Arc<Collider>],
+    supports: Supports,
     params: &Params,
 ) -> Result<(Input<'a>, Body)> {
     let settings = SoftBodySettings::read(params, context.meters_per_unit)?;
-    let supports = Supports::new(context, on)?;
     let (input, mut body) = if geometry.primitive() == Primitive::Tets {
         ensure!(settings.element_size == 0.0, "'element_size' is for surfaces; tetrahedra are used as given");
         from_tets(geometry, supports, &settings)?
@@ -47,7 +46,10 @@ pub(super) fn build<'a>(
         (input, body)
     };
     pin(&mut body, geometry.points(), &input.paint(&settings.pin)?);
-    ensure!(on.is_empty() || !body.anchors.is_empty(), "'on' carries pinned points, but none is pinned; set 'pin'");
+    ensure!(
+        body.supports.0.is_empty() || !body.anchors.is_empty(),
+        "'on' carries pinned points, but none is pinned; set 'pin'"
+    );
     body.damping = Damping::new(&body, Frequency::OfMotion);
     Ok((input, body))
 }

@@ -39,7 +39,9 @@ pub(super) fn material_rate(body: &Body) -> f64 {
     // Radians of that vibration per substep. Held flesh forgives more than a body that carries its own weight.
     let phase = match body.kind {
         Kind::SoftBody => 1.1,
-        Kind::Muscle | Kind::Tissue => 1.6,
+        // At 1.6, a tendon that is bent hard flutters in about one pose of thirty.
+        Kind::Muscle => 1.3,
+        Kind::Tissue => 1.6,
         Kind::Skin => 2.0,
     };
     (if weight > 0.0 { (weighted / weight).sqrt() / phase } else { 0.0 }).max(LEAST_RATE)

@@ -28,9 +28,9 @@ impl Supports {
         Ok(Self(on.to_vec()))
     }
 
-    pub fn require(self, what: &str) -> Result<Self> {
+    pub fn require(&self, what: &str) -> Result<()> {
         ensure!(!self.0.is_empty(), "'on' is empty; pass {what}");
-        Ok(self)
+        Ok(())
     }
 
     pub fn rest(&self, support: usize) -> &Pose {

@@ -4,8 +4,6 @@
 //! the supports, and the other deep nodes hang from them. Its surface keeps its height over the supports near it
 //! and slides on them.
 
-use std::sync::Arc;
-
 use super::attachment::{Attachment, Goal, Hold, Springs};
 use super::body::{Body, Kind};
 use super::damping::{Damping, Frequency};
@@ -13,7 +11,7 @@ use super::flesh::{Input, lattice_body, patches};
 use super::supports::Supports;
 use crate::context::Context;
 use crate::error::{Result, ensure};
-use crate::geometry::{Collider, Geometry, Seams};
+use crate::geometry::{Geometry, Seams};
 use crate::params::{Params, TissueSettings};
 use crate::solver::Stencil;
 
@@ -29,11 +27,11 @@ const SUSPENSION: f64 = 70.0;
 pub(super) fn build<'a>(
     context: &Context,
     geometry: &'a Geometry,
-    on: &[Arc<Collider>],
+    supports: Supports,
     params: &Params,
 ) -> Result<(Input<'a>, Body)> {
     let settings = TissueSettings::read(params, context.meters_per_unit)?;
-    let supports = Supports::new(context, on)?.require("the muscles and bones that the tissue covers")?;
+    supports.require("the muscles and bones that the tissue covers")?;
     let input = Input::new(geometry, Seams::All)?;
     let materials = input.materials(&settings.shape_stiffness, &settings.volume_stiffness, &settings.density)?;
     let lattice = input.lattice(

@@ -5,8 +5,6 @@ mod fibres;
 mod flex;
 mod ties;
 
-use std::sync::Arc;
-
 pub(super) use flex::{MuscleState, Muscles};
 
 use super::attachment::{Attachment, Springs};
@@ -16,7 +14,7 @@ use super::flesh::{Input, Material, Patch, lattice_body, patches};
 use super::supports::Supports;
 use crate::context::Context;
 use crate::error::Result;
-use crate::geometry::{Collider, Geometry, Seams};
+use crate::geometry::{Geometry, Seams};
 use crate::meshing::{Cell, Lattice};
 use crate::params::{MuscleSettings, Params};
 use ends::End;
@@ -43,11 +41,10 @@ struct Muscle<'a> {
 pub(super) fn build<'a>(
     context: &Context,
     geometry: &'a Geometry,
-    on: &[Arc<Collider>],
+    bones: Supports,
     params: &Params,
 ) -> Result<(Input<'a>, Body)> {
     let settings = MuscleSettings::read(params, context.meters_per_unit)?;
-    let bones = Supports::new(context, on)?;
     let input = Input::new(geometry, Seams::WithinParts)?;
     let materials = input.materials(&settings.shape_stiffness, &settings.volume_stiffness, &settings.density)?;
     let fibre_stiffness = input.paint(&settings.fiberstiffness)?;
