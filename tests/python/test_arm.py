@@ -34,20 +34,27 @@ def curl(request):
 
 def test_each_muscle_keeps_its_volume(curl):
     muscles = curl.anatomy.muscles
-    rest = part_volumes(muscles, muscles.points)
-    for points in curl.frames.values():
-        assert part_volumes(muscles, points["muscles"]) == pytest.approx(rest, rel=0.05)
+    volumes = np.array([part_volumes(muscles, points["muscles"]) for points in curl.frames.values()])
+    worst = np.abs(volumes / part_volumes(muscles, muscles.points) - 1).max()
+    print(f"worst change of volume: {worst:.2%}")
+    assert worst < 0.05
 
 
 def test_bone_and_muscle_stay_under_the_skin(curl):
-    for points in curl.frames.values():
-        heights = signed_distances(np.vstack([points["bones"], points["muscles"]]), curl.anatomy.body, points["skin"])
-        assert np.mean(heights > 0.002) < 0.01
+    def share_through(points):
+        inner = np.vstack([points["bones"], points["muscles"]])
+        return np.mean(signed_distances(inner, curl.anatomy.body, points["skin"]) > 0.002)
+
+    worst = max(map(share_through, curl.frames.values()))
+    print(f"points over 2 mm through the skin: {worst:.3%}")
+    assert worst < 0.01
 
 
 def test_the_skin_comes_back(curl):
+    left = rms(curl.frames[48]["skin"], curl.settled)
+    print(f"skin from its settled start: {1000 * left:.3f} mm RMS")
     assert rms(curl.frames[24]["skin"], curl.settled) > 0.1
-    assert rms(curl.frames[48]["skin"], curl.settled) < 0.003
+    assert left < 0.003
     assert np.abs(curl.frames[48]["skin"] - curl.settled).max() < 0.001
 
 
@@ -83,6 +90,8 @@ def test_after_a_sudden_stop_the_flesh_overshoots_and_settles(curl):
         shot.simulation.step(1 / 96)
         leads.append((shot.skin.points - curl.settled)[:, 2].mean() - distance)
     shot.simulation.restore(state)
+    settling = np.flatnonzero(np.abs(leads) > 1e-4).max() / 96
+    print(f"overshoot {1000 * max(leads):.1f} mm, within 0.1 mm after {settling:.2f} s")
     assert max(leads[:4]) > 0.002
     assert min(leads) < -0.0003
     assert np.abs(leads[-12:]).max() < 2e-5
@@ -108,8 +117,9 @@ def test_the_fingers_stay_apart(arm):
         )
 
     rest = gaps(body.points)
-    for points in arm.frames.values():
-        assert np.all(gaps(points["skin"]) > np.maximum(rest - 0.001, 0.5 * rest))
+    least = np.min([gaps(points["skin"]) for points in arm.frames.values()], axis=0)
+    print(f"gaps between fingers close by at most {1000 * np.max(rest - least):.2f} mm")
+    assert np.all(least > np.maximum(rest - 0.001, 0.5 * rest))
 
 
 def test_muscles_end_on_the_bones_that_an_atlas_gives(arm):
