@@ -38,7 +38,8 @@ pub(super) fn material_rate(body: &Body) -> f64 {
     };
     // Radians of that vibration per substep. Held flesh forgives more than a body that carries its own weight.
     let phase = match body.kind {
-        Kind::SoftBody => 1.1,
+        // A coarse mesh owes more of its stiffness to the volume term, which suffers first. It is also cheap.
+        Kind::SoftBody => 1.1 * (model.tets.len() as f64 / 5e4).cbrt().sqrt().clamp(0.45, 1.0),
         // At 1.6, a tendon that is bent hard flutters in about one pose of thirty.
         Kind::Muscle => 1.3,
         Kind::Tissue => 1.6,
