@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use crate::geometry::{Collider, Pose};
 use crate::solver::{Model, Stencil, Target};
@@ -34,15 +34,25 @@ pub(super) fn stiffness(model: &Model, probe: &Stencil, rate: f64) -> f32 {
 }
 
 /// The plane of the nearest obstacle that a point could reach if it moves by at most `range`.
-pub(super) fn target(obstacles: &[Obstacle], point: DVec3, range: f64, element_size: f64, push: f32) -> Target {
+/// The point comes with the normal of its last such plane, or zero.
+pub(super) fn target(
+    obstacles: &[Obstacle],
+    (point, last_normal): (DVec3, Vec3),
+    range: f64,
+    element_size: f64,
+    push: f32,
+) -> Target {
     let mut nearest = (f64::INFINITY, Target { start: point, ..Target::default() });
     for Obstacle { collider, poses: [before, after], travel, recovery } in obstacles {
         let Some(foot) = before.closest_within(point, collider.outer_fatness + range + travel + element_size) else {
             continue;
         };
         let (mut normal, mut height) = before.elevation(foot, point, (1e-3 * element_size) as f32);
-        // An open surface has no inside, so a point stays on the side it is on. The margin forgives rounding.
-        if !before.surface.is_closed && f64::from(height) < -0.25 * element_size {
+        // An open surface has no inside. A point stays on the side that it came from, even while it presses through.
+        let is_pressing = f64::from(height.abs()) < 0.5 * element_size && last_normal != Vec3::ZERO;
+        let is_behind =
+            if is_pressing { normal.dot(last_normal) < 0.0 } else { f64::from(height) < -1e-4 * element_size };
+        if is_behind && !before.surface.is_closed {
             (normal, height) = (-normal, -height);
         }
         let gap = f64::from(height) - collider.outer_fatness;

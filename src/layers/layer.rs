@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use parking_lot::Mutex;
 
 use super::attachment::Attachment;
@@ -70,6 +70,7 @@ impl Layer {
             positions: Arc::new(body.model.rest.clone()),
             velocities: Arc::new(vec![DVec3::ZERO; body.model.rest.len()]),
             slides: Arc::new(body.attachments.iter().map(Attachment::slide_at_rest).collect()),
+            contact_normals: Arc::new(vec![Vec3::ZERO; body.probes.len()]),
             muscles: Arc::new(body.muscles.as_ref().map(Muscles::relaxed).unwrap_or_default()),
             supports: body.supports.0.iter().map(|support| support.rest.clone()).collect(),
             surface: input.rest.clone(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::muscle::MuscleState;
@@ -35,6 +35,7 @@ struct SavedLayer {
     positions: Arc<Vec<DVec3>>,
     velocities: Arc<Vec<DVec3>>,
     slides: Arc<Vec<Slide>>,
+    contact_normals: Arc<Vec<Vec3>>,
     muscles: Arc<MuscleState>,
     supports: Vec<SavedSurface>,
     substeps: u32,
@@ -92,14 +93,24 @@ fn identity(layer: &Layer) -> u32 {
 
 impl SavedLayer {
     fn new(layer: &Layer) -> Self {
-        let State { params, positions, velocities, slides, muscles, supports, substeps, .. } =
+        let State { params, positions, velocities, slides, contact_normals, muscles, supports, substeps, .. } =
             layer.state.lock().clone();
         let supports = supports
             .iter()
             .zip(&layer.body.supports.0)
             .map(|(seen, support)| SavedSurface::new(seen, support))
             .collect();
-        Self { identity: identity(layer), params, positions, velocities, slides, muscles, supports, substeps }
+        Self {
+            identity: identity(layer),
+            params,
+            positions,
+            velocities,
+            slides,
+            contact_normals,
+            muscles,
+            supports,
+            substeps,
+        }
     }
 
     /// The state, and the latest poses of the supports.
@@ -112,13 +123,15 @@ impl SavedLayer {
             && is_sane(&self.velocities, body.model.rest.len())
             && self.slides.len() == body.attachments.len()
             && self.slides.iter().all(Slide::is_finite)
+            && self.contact_normals.len() == body.probes.len()
             && self.muscles.activations.len() == current.muscles.activations.len()
             && self.muscles.swells.len() == current.muscles.swells.len();
         ensure!(fits, "it was saved from another mesh or other attachments");
         let rest = &layer.surface().rest;
         let surface = Arc::new(rest.moved(body.deform(&layer.context, &rest.points, &self.positions)));
-        let Self { params, positions, velocities, slides, muscles, substeps, .. } = self;
-        let state = State { params, positions, velocities, slides, muscles, supports, surface, substeps };
+        let Self { params, positions, velocities, slides, contact_normals, muscles, substeps, .. } = self;
+        let state =
+            State { params, positions, velocities, slides, contact_normals, muscles, supports, surface, substeps };
         layer.check_paint(&state)?;
         Ok((state, latest))
     }

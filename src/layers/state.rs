@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::muscle::MuscleState;
 use super::slide::Slide;
@@ -16,6 +16,8 @@ pub(super) struct State {
     pub velocities: Arc<Vec<DVec3>>,
     /// One per attachment.
     pub slides: Arc<Vec<Slide>>,
+    /// One per probe: the normal of the collider that it was last near, or zero.
+    pub contact_normals: Arc<Vec<Vec3>>,
     pub muscles: Arc<MuscleState>,
     /// The supports as this layer last saw them.
     pub supports: Vec<Arc<Pose>>,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::Layer;
 use super::attachment::{Hold, Track};
@@ -71,6 +71,8 @@ impl Stepper {
             state.supports.iter().zip(&supports).map(|(from, to)| Motion::new(from.clone(), to.clone())).collect();
         let mut now = Underway::start(step, layer, state, &motions, &controls)?;
         let division = now.division;
+        let contacts = self.targets[body.anchors.len()..].iter_mut();
+        contacts.zip(&*state.contact_normals).for_each(|(target, &normal)| target.normal = normal);
         let mut muscles = (*state.muscles).clone();
         if let Some(rig) = &body.muscles {
             muscles.activations = rig.activations(context, &state.params, &supports)?;
@@ -113,11 +115,15 @@ impl Stepper {
                 rig.hold_volumes(context, &mut muscles.swells, &points, division.seconds);
             }
         }
+        let mut contact_normals: Vec<_> =
+            self.targets[body.anchors.len()..].iter().map(|target| target.normal).collect();
+        contact_normals.resize(body.probes.len(), Vec3::ZERO);
         Ok(State {
             params: state.params.clone(),
             positions: Arc::new(positions),
             velocities: Arc::new(now.particles.iter().map(|particle| particle.stride() / division.dt()).collect()),
             slides: Arc::new(now.tracks.iter().map(|track| track.slide).collect()),
+            contact_normals: Arc::new(contact_normals),
             muscles: Arc::new(muscles),
             supports,
             surface: Arc::new(state.surface.moved(points)),
@@ -201,7 +207,7 @@ impl<'a> Underway<'a> {
             let point = probe.blend(|node| self.particles[node].position());
             let range = probe.blend(|node| self.particles[node].stride()).length() * f64::from(substeps) + fall;
             let push = contact::stiffness(&body.model, probe, self.layer.material_rate);
-            *target = contact::target(&obstacles, point, range, body.element_size, push);
+            *target = contact::target(&obstacles, (point, target.normal), range, body.element_size, push);
         });
     }
 

@@ -12,6 +12,12 @@ def test_the_beam_peaks_within_two_percent_of_converged_fem():
     assert beam_scene.peak_drop(beam, beam_scene.simulate(beam)) == pytest.approx(beam_scene.TRUE_PEAK, rel=0.02)
 
 
+def test_a_coarse_beam_is_as_accurate():
+    beam = beam_scene.beam(3)
+    # By converged explicit FEM on this mesh, which locks.
+    assert beam_scene.peak_drop(beam, beam_scene.simulate(beam)) == pytest.approx(0.3441, rel=0.02)
+
+
 @pytest.mark.parametrize("threads", [2, 5])
 def test_threads_do_not_change_a_bit(threads):
     results = []
@@ -190,6 +196,21 @@ def test_a_dropped_ball_comes_to_rest_on_a_collider(floor, quality):
     assert min(lowest) > 0.007
     assert lowest[-6:] == pytest.approx([0.01] * 6, abs=0.001)
     assert part_volumes(mesh, body.points) == pytest.approx(part_volumes(mesh, mesh.points), rel=0.02)
+
+
+@pytest.mark.parametrize("mesh", [box_of_tets((3, 3, 3), 0.02), ball(0.03)], ids=["tets", "filled"])
+def test_an_open_collider_blocks_from_behind_too(mesh):
+    floor, body = sheet(-0.2), sinew.soft_body(mesh, damping_ratio=0.5)
+    simulation = sinew.Simulation([body], [sinew.Collider(moved(floor, floor.points[::-1]))])
+    # Long enough for it to stop bouncing.
+    run(simulation, 72)
+    state = simulation.save()
+    run(simulation, 12)
+    rested = body.points
+    assert rested[:, 1].min() == pytest.approx(-0.2, abs=0.001)
+    simulation.restore(state)
+    run(simulation, 12)
+    assert np.array_equal(body.points, rested)
 
 
 def test_a_body_that_starts_in_a_collider_is_eased_out():
