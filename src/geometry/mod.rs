@@ -27,4 +27,4 @@ pub(crate) use points::{MAX_COORDINATE, Strided, StridedMut};
 pub use points::{Points, PointsMut, Scalar};
 pub(crate) use pose::{Pose, Rider, SurfacePoint};
 pub(crate) use surface::{Seams, Surface, area_vector, bounds, enclosed_volume};
-pub(crate) use triangle::closest_to_origin;
+pub(crate) use triangle::{closest_to_origin, distinct_corners, point_on};

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec3, Mat3, Vec3};
 
 use super::tree::Tree;
-use super::{Surface, area_vector, closest_to_origin};
+use super::{Surface, area_vector, closest_to_origin, point_on};
 
 /// A material point: it stays on its triangle as the surface deforms.
 #[derive(Clone, Copy, Debug)]
@@ -77,8 +77,7 @@ impl Pose {
 
     #[inline]
     pub fn position(&self, at: SurfacePoint) -> DVec3 {
-        let [a, b, c] = self.corners(at.triangle);
-        a + (b - a) * f64::from(at.weights[0]) + (c - a) * f64::from(at.weights[1])
+        point_on(self.corners(at.triangle), at.weights)
     }
 
     /// The unit normal, blended from the corners.

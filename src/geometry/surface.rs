@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::orient::{for_each_edge, orient_consistently};
 use super::triangulate::triangulate;
-use super::{DisjointSets, Geometry, Groups, Parts, Primitive, Winding};
+use super::{DisjointSets, Geometry, Groups, Parts, Primitive, Winding, distinct_corners};
 use crate::error::{Result, ensure};
 
 /// Which open edges are stitched where their points coincide.
@@ -47,10 +47,7 @@ impl Surface {
             .map(|triangle| triangle.map(|point| stitched[point as usize]))
             .map(|[a, b, c]| if geometry.winding == Winding::Clockwise { [a, c, b] } else { [a, b, c] })
             .zip(part_of_triangle)
-            .filter(|&(mut corners, part)| {
-                corners.sort_unstable();
-                corners[0] != corners[1] && corners[1] != corners[2] && seen.insert((corners, part))
-            })
+            .filter(|&(corners, part)| distinct_corners(corners).is_some_and(|key| seen.insert((key, part))))
             .unzip();
         ensure!(
             triangles.iter().any(|&triangle| area_vector(points, triangle) != DVec3::ZERO),

@@ -1,9 +1,23 @@
-//! The closest point of a triangle, by the Voronoi region that holds the origin (Ericson, "Real-time collision
-//! detection", 2005, section 5.1.5). Sliding and dodging spend most of their time here, so it is inlined.
+//! Questions about one triangle.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
+
+/// The point with these weights of the second and third corner.
+#[inline(always)]
+pub(crate) fn point_on([a, b, c]: [DVec3; 3], weights: [f32; 2]) -> DVec3 {
+    a + (b - a) * f64::from(weights[0]) + (c - a) * f64::from(weights[1])
+}
+
+/// The corners in ascending order, the same for all copies of a triangle, or nothing if a corner repeats.
+pub(crate) fn distinct_corners(mut corners: [u32; 3]) -> Option<[u32; 3]> {
+    corners.sort_unstable();
+    (corners[0] != corners[1] && corners[1] != corners[2]).then_some(corners)
+}
 
 /// The weights of the second and third corner at the point closest to the origin, and that point.
+///
+/// It goes by the Voronoi region that holds the origin (Ericson, "Real-time collision detection", 2005, section
+/// 5.1.5). Sliding and dodging spend most of their time here, so it is inlined.
 #[inline(always)]
 pub(crate) fn closest_to_origin([a, b, c]: [Vec3; 3]) -> ([f32; 2], Vec3) {
     let (ab, ac) = (b - a, c - a);

@@ -101,6 +101,7 @@ pub(super) fn lattice_body(
     kind: Kind,
     input: &Input,
     lattice: &Lattice,
+    patches: &[Patch],
     supports: Supports,
     material: impl Fn(usize) -> Material,
 ) -> Body {
@@ -117,7 +118,7 @@ pub(super) fn lattice_body(
     }
     model.inverse_masses = masses.into_iter().map(f64::recip).collect();
     let mut body = Body::new(kind, model, lattice.size(), supports);
-    body.probes = patches(lattice).into_iter().map(|patch| patch.stencil).collect();
+    body.probes = patches.iter().map(|patch| patch.stencil).collect();
     body.embed(context, &input.rest, |point| {
         let cell = &lattice.cells[lattice.cell_of_point[point]? as usize];
         Some(Stencil::new(lattice.weights(cell, input.rest.points[point])))

@@ -105,7 +105,7 @@ impl Slider {
             slide.plane = plane.towards(&self.at_rest, share, offset);
             return;
         }
-        // Starting from home each time, no point can get stuck on the far side of a thin support.
+        // The walk starts from home each time, so that a wrong turn is not remembered.
         let foot = support.walk(self.triangle, point);
         // Which side is outside is mostly remembered, since a crumpled support cannot tell.
         let outside = (frame * plane.normal + 0.5 * support.normal(foot)).normalize_or_zero();

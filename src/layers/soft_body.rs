@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::attachment::{Attachment, Goal, Hold};
 use super::body::{Body, Kind};
 use super::damping::{Damping, Frequency};
-use super::flesh::{Input, Material, lattice_body};
+use super::flesh::{Input, Material, lattice_body, patches};
 use super::supports::Supports;
 use crate::context::Context;
 use crate::error::{Result, ensure};
@@ -40,7 +40,7 @@ pub(super) fn build<'a>(
             settings.element_size,
             CELLS_ACROSS,
         )?;
-        let body = lattice_body(context, Kind::SoftBody, &input, &lattice, supports, |cell| {
+        let body = lattice_body(context, Kind::SoftBody, &input, &lattice, &patches(&lattice), supports, |cell| {
             materials[lattice.cells[cell].source as usize]
         });
         (input, body)

@@ -41,19 +41,15 @@ pub(super) fn build<'a>(
         CELLS_ACROSS,
     )?;
     let material = |cell: usize| materials[lattice.cells[cell].source as usize];
-    let mut body = lattice_body(context, Kind::Tissue, &input, &lattice, supports, material);
+    let patches = patches(&lattice);
+    let mut body = lattice_body(context, Kind::Tissue, &input, &lattice, &patches, supports, material);
     let (size, supports) = (lattice.size(), &body.supports);
 
     let mut is_shallow = vec![false; body.model.rest.len()];
-    lattice
-        .cells
-        .iter()
-        .filter(|cell| cell.patch.is_some())
-        .flat_map(|cell| cell.nodes)
-        .for_each(|node| is_shallow[node as usize] = true);
+    patches.iter().flat_map(|patch| patch.stencil.nodes()).for_each(|&node| is_shallow[node as usize] = true);
     let deep: Vec<u32> = (0..).zip(is_shallow).filter(|(_, is_shallow)| !is_shallow).map(|(node, _)| node).collect();
     let seats = context.map(&deep, |&node| supports.closest(lattice.node(node), f64::INFINITY));
-    let surface = context.map(&patches(&lattice), |patch| {
+    let surface = context.map(&patches, |patch| {
         let reach = SLIDING_REACH * size;
         let seat = supports.closest(patch.centre, reach)?;
         // The layer between the surface and the support, as springs. They fade out where the lattice resolves it.

@@ -9,7 +9,7 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::refine::refine;
-use crate::geometry::{Groups, area_vector};
+use crate::geometry::{Groups, area_vector, distinct_corners};
 
 const RELAXATIONS: usize = 4;
 /// In spacings. Discs of this radius, packed greedily, leave seeds about one spacing apart.
@@ -137,12 +137,11 @@ pub(super) fn resample(points: &[DVec3], triangles: &[[u32; 3]], spacing: f64) -
         .zip(&outward)
         .map(|((&centre, &seed), &normal)| centre + normal * normal.dot(fine.points[seed as usize] - centre));
     let mut seen = FxHashSet::default();
-    let dual = fine.triangles.iter().map(|triangle| triangle.map(|point| clusters.claims[point as usize].1)).filter(
-        |&(mut corners)| {
-            corners.sort_unstable();
-            corners[0] != corners[1] && corners[1] != corners[2] && seen.insert(corners)
-        },
-    );
+    let dual = fine
+        .triangles
+        .iter()
+        .map(|triangle| triangle.map(|point| clusters.claims[point as usize].1))
+        .filter(|&corners| distinct_corners(corners).is_some_and(|key| seen.insert(key)));
     Resampled {
         points: lifted.collect(),
         triangles: dual.collect(),

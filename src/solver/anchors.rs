@@ -1,4 +1,4 @@
-//! Points drawn to moving targets. One kernel serves firm and sliding attachments and contacts.
+//! Points drawn to moving targets. One kernel serves springs, sliding attachments and contacts.
 
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};

@@ -124,7 +124,7 @@ impl Block {
                 batch.solve(simd, Some(fibres), substep.dt_squared, shifts);
             }
         }
-        // Last, so that firm attachments and contacts have the final say.
+        // Last, so that contacts have the final say.
         for batch in &self.anchors {
             batch.solve(simd, substep.time, origin.truncate().as_vec3(), shifts);
         }

@@ -41,7 +41,7 @@ class Context:
                 _deferring(lambda _, stage, done: progress(stage.decode(), done))
             )
         if log or progress or cancel:
-            self._callbacks.cancel = CancelCallback(_deferring(lambda _: cancel is not None and cancel(), answers=True))
+            self._callbacks.cancel = CancelCallback(lambda _: int(_should_stop(cancel)))
             call("context_set_callbacks", self._handle, self._callbacks)
 
     def __enter__(self) -> Context:
@@ -52,20 +52,23 @@ class Context:
         _entered.set(_entered.get()[:-1])
 
 
-def _deferring(callback: Callable[..., object], answers: bool = False) -> Callable[..., int | None]:
-    """Wraps a callback so that what it raises cancels the call, and is raised when that returns."""
+def _deferring(callback: Callable[..., object]) -> Callable[..., None]:
+    """Wraps a callback so that what it raises waits until the call returns. No callback runs after that."""
 
-    def wrapped(*arguments: object) -> int | None:
-        stop = True
+    def wrapped(*arguments: object) -> None:
         try:
-            stop = thread_state.raised is not None or bool(answers and callback(*arguments))
-            if not stop and not answers:
+            if thread_state.raised is None:
                 callback(*arguments)
         except BaseException as error:
             thread_state.raised = error
-        return int(stop) if answers else None
 
     return wrapped
+
+
+def _should_stop(cancel: Callable[[], object] | None) -> bool:
+    answers: list[bool] = []
+    _deferring(lambda: answers.append(cancel is not None and bool(cancel())))()
+    return thread_state.raised is not None or any(answers)
 
 
 @functools.cache

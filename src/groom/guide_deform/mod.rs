@@ -9,7 +9,9 @@ use glam::{DVec3, Mat3A, Quat, Vec3, Vec3A, Vec4};
 use super::runs::for_each_run;
 use crate::context::Context;
 use crate::error::Result;
-use crate::geometry::{Geometry, Parts, Points, PointsMut, Pose, Primitive, Scalar, Seams, StridedMut, Surface};
+use crate::geometry::{
+    Geometry, Parts, Points, PointsMut, Pose, Primitive, Scalar, Seams, StridedMut, Surface, point_on,
+};
 use skin_rotations::SkinRotations;
 
 #[derive(Clone, Copy, Default)]
@@ -22,8 +24,7 @@ struct Root {
 impl Root {
     #[inline(always)]
     fn position(&self, skin: &[DVec3]) -> DVec3 {
-        let [a, b, c] = self.corners.map(|corner| skin[corner as usize]);
-        a + (b - a) * f64::from(self.weights[0]) + (c - a) * f64::from(self.weights[1])
+        point_on(self.corners.map(|corner| skin[corner as usize]), self.weights)
     }
 
     #[inline(always)]

@@ -77,7 +77,7 @@ pub(super) fn build<'a>(
         let shear = belly(cell).shear * (1.0 + (TENDON_STIFFENING - 1.0) * fibres[cell].tendon);
         Material { shear, bulk: belly(cell).bulk.max(shear), ..belly(cell) }
     };
-    let mut body = lattice_body(context, Kind::Muscle, &input, &lattice, bones, material);
+    let mut body = lattice_body(context, Kind::Muscle, &input, &lattice, &patches, bones, material);
     body.model.tets.iter_mut().for_each(|tet| tet.fibre = fibres[tet.group as usize].direction);
     body.model.is_driven = true;
     body.model.links = ties.links();
