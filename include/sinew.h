@@ -15,15 +15,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// What an attribute has one value for.
+#define SINEW_PER_POINT 1
+
+#define SINEW_PER_PRIMITIVE 2
+
 // The order of a polygon's corners, seen from outside.
 #define SINEW_COUNTER_CLOCKWISE 1
 
 #define SINEW_CLOCKWISE 2
 
-// What an attribute has one value for.
-#define SINEW_PER_POINT 1
+// What a geometry is made of.
+#define SINEW_POLYGONS 1
 
-#define SINEW_PER_PRIMITIVE 2
+#define SINEW_CURVES 2
+
+#define SINEW_TETS 3
 
 #define SINEW_NUMBER 1
 
@@ -33,6 +40,10 @@
 #define SINEW_TOGGLE 3
 
 #define SINEW_VECTOR 4
+
+#define SINEW_NAMES 5
+
+#define SINEW_GEOMETRY 6
 
 #define SINEW_F32 1
 
@@ -59,11 +70,21 @@ typedef struct sinew_layer sinew_layer;
 // Parameter values for one kind of object.
 typedef struct sinew_params sinew_params;
 
+// Geometry that moves with a layer.
+typedef struct sinew_rider sinew_rider;
+
 // Steps layers through time.
 typedef struct sinew_simulation sinew_simulation;
 
 // What a call returns. After anything but `SINEW_OK`, nothing has changed and `sinew_last_error` says why.
 typedef int32_t sinew_status;
+
+typedef struct sinew_attribute_info {
+  // Numbers per value, or 0 for text.
+  size_t width;
+  // `SINEW_PER_POINT` or `SINEW_PER_PRIMITIVE`.
+  uint32_t domain;
+} sinew_attribute_info;
 
 // Called during long calls, on the thread that made the call. Any may be null. None may throw.
 typedef struct sinew_callbacks {
@@ -91,6 +112,9 @@ typedef struct sinew_geometry_info {
   size_t primitive_count;
   // 0 for curves.
   size_t index_count;
+  size_t attribute_count;
+  // `SINEW_POLYGONS`, `SINEW_CURVES` or `SINEW_TETS`.
+  uint32_t primitive;
 } sinew_geometry_info;
 
 // Points to write, laid out as `sinew_points`. Bytes between points are left alone. It must not overlap an input.
@@ -123,7 +147,7 @@ typedef struct sinew_param_info {
   double default_value[3];
   double min;
   double max;
-  // `SINEW_NUMBER`, `SINEW_INTEGER`, `SINEW_TOGGLE` or `SINEW_VECTOR`.
+  // `SINEW_NUMBER`, `SINEW_INTEGER`, `SINEW_TOGGLE`, `SINEW_VECTOR`, `SINEW_NAMES` or `SINEW_GEOMETRY`.
   uint32_t value_type;
   // Whether an attribute of the same name, or a value per part, can override it.
   bool paintable;
@@ -152,6 +176,39 @@ typedef struct sinew_param_info {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Sets an attribute of `count` values, each of `width` numbers.
+sinew_status sinew_geometry_set_numbers(struct sinew_geometry *geometry,
+                                        uint32_t domain,
+                                        const char *name,
+                                        const double *values,
+                                        size_t count,
+                                        size_t width);
+
+// Sets an attribute of `count` texts, each given by its index in `labels`.
+sinew_status sinew_geometry_set_text(struct sinew_geometry *geometry,
+                                     uint32_t domain,
+                                     const char *name,
+                                     const char *const *labels,
+                                     size_t label_count,
+                                     const int32_t *indices,
+                                     size_t count);
+
+// Describes an attribute, counting from 0.
+sinew_status sinew_attribute_get_info(const struct sinew_geometry *geometry,
+                                      size_t index,
+                                      struct sinew_attribute_info *out);
+
+// Writes an attribute's name and then, for text, its labels, each ended by a NUL. `size` gets their length in bytes.
+// With a null `buffer`, it writes the length alone.
+sinew_status sinew_attribute_get_names(const struct sinew_geometry *geometry,
+                                       size_t index,
+                                       char *buffer,
+                                       size_t capacity,
+                                       size_t *size);
+
+// Writes an attribute's `count` numbers: `width` for each element or, for text, the index of its label.
+sinew_status sinew_attribute_get_values(const struct sinew_geometry *geometry, size_t index, double *out, size_t count);
 
 // Makes a context from parameters of the kind "context", and starts its threads.
 sinew_status sinew_context_new(const struct sinew_params *params, struct sinew_context **out);
@@ -183,32 +240,19 @@ sinew_status sinew_geometry_new_tets(const struct sinew_points *points,
                                      size_t index_count,
                                      struct sinew_geometry **out);
 
-// Sets an attribute of `count` values, each of `width` numbers.
-sinew_status sinew_geometry_set_numbers(struct sinew_geometry *geometry,
-                                        uint32_t domain,
-                                        const char *name,
-                                        const double *values,
-                                        size_t count,
-                                        size_t width);
-
-// Sets an attribute of `count` texts, each given by its index in `labels`.
-sinew_status sinew_geometry_set_text(struct sinew_geometry *geometry,
-                                     uint32_t domain,
-                                     const char *name,
-                                     const char *const *labels,
-                                     size_t label_count,
-                                     const int32_t *indices,
-                                     size_t count);
-
 sinew_status sinew_geometry_get_info(const struct sinew_geometry *geometry, struct sinew_geometry_info *out);
 
 sinew_status sinew_geometry_get_points(const struct sinew_geometry *geometry, const struct sinew_points_out *out);
 
 sinew_status sinew_geometry_get_indices(const struct sinew_geometry *geometry, int32_t *out, size_t index_count);
 
+// Writes the number of corners or points of each primitive.
+sinew_status sinew_geometry_get_counts(const struct sinew_geometry *geometry, int32_t *out, size_t primitive_count);
+
 sinew_status sinew_geometry_free(struct sinew_geometry *geometry);
 
 // Makes an animated surface from a mesh in its rest pose, and parameters of the kind "collider".
+// With a `tpose` attribute, that is the rest pose and the points are the first pose of the shot.
 sinew_status sinew_collider_new(const struct sinew_context *context,
                                 const struct sinew_geometry *mesh,
                                 const struct sinew_params *params,
@@ -271,13 +315,28 @@ sinew_status sinew_layer_get_info(const struct sinew_layer *layer, struct sinew_
 // Writes the input geometry's points, deformed, in input order.
 sinew_status sinew_layer_get_points(const struct sinew_layer *layer, const struct sinew_points_out *out);
 
-// Makes a geometry of its tetrahedra as they are now.
-sinew_status sinew_layer_new_solid(const struct sinew_layer *layer, struct sinew_geometry **out);
+// Makes a geometry of the layer as it is now. `name` is "solid", "surface", "enclosure", "strain" or "attachments";
+// for muscle also "fibres", "ends" or "flex_lines"; for tissue also "tissue_solid", "core_solid" or "core_surface".
+sinew_status sinew_layer_new_geometry(const struct sinew_layer *layer, const char *name, struct sinew_geometry **out);
+
+// Writes what Sinew found while it made the layer, as lines of text ended by a NUL. `size` gets their length in bytes.
+// With a null `buffer`, it writes the length alone.
+sinew_status sinew_layer_get_report(const struct sinew_layer *layer, char *buffer, size_t capacity, size_t *size);
 
 // Makes a handle to its surface, which moves with each step: for `on`, or as the collider or skin of a dodge.
 sinew_status sinew_layer_new_surface(const struct sinew_layer *layer, struct sinew_collider **out);
 
 sinew_status sinew_layer_free(struct sinew_layer *layer);
+
+// Binds any geometry to a layer. It lies where the layer is modelled, or has a `tpose` attribute that does.
+sinew_status sinew_rider_new(const struct sinew_layer *layer,
+                             const struct sinew_geometry *geometry,
+                             struct sinew_rider **out);
+
+// Writes its points as the layer has moved them.
+sinew_status sinew_rider_get_points(const struct sinew_rider *rider, const struct sinew_points_out *out);
+
+sinew_status sinew_rider_free(struct sinew_rider *rider);
 
 // Makes default values for a kind of object, such as "muscle" or "dodge".
 sinew_status sinew_params_new(const char *kind, struct sinew_params **out);
@@ -291,6 +350,19 @@ sinew_status sinew_params_set_vector(struct sinew_params *params, const char *na
 // Sets a paintable parameter for the part with this `muscle_id` or `name`.
 sinew_status sinew_params_set_for_part(struct sinew_params *params, const char *name, const char *part, double value);
 
+// Sets a list of names, in which `*` stands for any text and `?` for any character. It is for one part or, with a
+// null `part`, for the whole object in place of any lists per part.
+sinew_status sinew_params_set_names(struct sinew_params *params,
+                                    const char *name,
+                                    const char *part,
+                                    const char *const *names,
+                                    size_t count);
+
+// Sets a geometry, as it is now.
+sinew_status sinew_params_set_geometry(struct sinew_params *params,
+                                       const char *name,
+                                       const struct sinew_geometry *geometry);
+
 sinew_status sinew_params_free(struct sinew_params *params);
 
 // The name of a kind of object that has parameters, counting from 0, or null past the last.
@@ -303,6 +375,7 @@ sinew_status sinew_param_describe(const char *kind, size_t index, double meters_
 
 // Makes a simulation of layers in any order, with parameters of the kind "simulation".
 // `colliders` keep the layers out. Surfaces that layers are attached to need not be among them.
+// Layers whose geometry or supports have a `tpose` attribute are pre-rolled from it.
 sinew_status sinew_simulation_new(const struct sinew_context *context,
                                   const struct sinew_layer *const *layers,
                                   size_t layer_count,
@@ -313,6 +386,9 @@ sinew_status sinew_simulation_new(const struct sinew_context *context,
 
 // Advances all layers, while colliders go to where they were last moved.
 sinew_status sinew_simulation_step(struct sinew_simulation *simulation, double seconds);
+
+// Takes supports and colliders to where they were last moved, and lets the layers come to rest there without inertia.
+sinew_status sinew_simulation_settle(struct sinew_simulation *simulation);
 
 // Writes the state to `buffer`, and its length to `size`. With a null `buffer`, it writes the length alone.
 sinew_status sinew_simulation_save(const struct sinew_simulation *simulation,

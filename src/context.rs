@@ -9,6 +9,9 @@ use parking_lot::Mutex;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::params::{ContextSettings, Params};
 
+/// Of small items, how many a thread takes at once.
+const CHUNK: usize = 256;
+
 /// The host's side of a long call. Sinew calls it on the calling thread only.
 pub trait Observer: Send + Sync {
     fn log(&self, message: &str);
@@ -132,10 +135,23 @@ impl Context {
 
     /// Calls `work(index, item)` on all threads, for items that take well under a microsecond each.
     pub(crate) fn update<T: Send>(&self, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
-        const CHUNK: usize = 512;
         self.for_each(items.chunks_mut(CHUNK).enumerate(), |(chunk, items)| {
             for (offset, item) in items.iter_mut().enumerate() {
                 work(chunk * CHUNK + offset, item);
+            }
+        });
+    }
+
+    /// As [`Self::update`], for two lists of one length.
+    pub(crate) fn update_both<T: Send, U: Send>(
+        &self,
+        items: &mut [T],
+        others: &mut [U],
+        work: impl Fn(usize, &mut T, &mut U) + Sync,
+    ) {
+        self.for_each(items.chunks_mut(CHUNK).zip(others.chunks_mut(CHUNK)).enumerate(), |(chunk, (items, others))| {
+            for (offset, (item, other)) in items.iter_mut().zip(others).enumerate() {
+                work(chunk * CHUNK + offset, item, other);
             }
         });
     }

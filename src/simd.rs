@@ -29,6 +29,16 @@ pub fn set_lane<const N: usize>(rows: &mut [Lanes; N], lane: usize, values: [f32
     }
 }
 
+/// The numbers of the set bits, ascending.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = bits.trailing_zeros();
+        bits &= bits.wrapping_sub(1);
+        (lowest < 64).then_some(lowest)
+    })
+}
+
 /// The best instruction set of this processor whose vectors have at most `bits` bits.
 pub fn widest_level(bits: usize) -> Level {
     let best = Level::new();

@@ -26,6 +26,7 @@ C and `sinew.parameters(kind)` in Python.
 
 - **P**: paintable. A point attribute of the same name overrides it, else a primitive attribute, else a value per part.
 - **A**: animatable. It can change between steps.
+- A list of names can be given per part too. In it, `*` stands for any text and `?` for any character.
 - Lengths are in scene units. Their defaults are shown in metres, and follow `meters_per_unit`.
 ";
 
@@ -38,6 +39,8 @@ fn row(param: &Param) -> String {
     let unit = if param.unit == Unit::Length { "length" } else { param.unit.symbol().to_str().unwrap() };
     let range = match param.value_type {
         ValueType::Toggle => "0 or 1".to_owned(),
+        ValueType::Names => "names".to_owned(),
+        ValueType::Geometry => "geometry".to_owned(),
         _ => format!("{} to {}", number(param.min), number(param.max)),
     };
     let flags = [(param.paintable, "P"), (param.animatable, "A")].map(|(is_set, flag)| if is_set { flag } else { "" });

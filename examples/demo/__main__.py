@@ -14,16 +14,9 @@ from sinew import preview
 from sinew.files.cache import Cache
 
 from . import fur, limb
-from .anatomy import FPS, FRAMES, Array, from_folder
+from .anatomy import COLOURS, FPS, FRAMES, Array, from_folder
 from .shot import Shot
 
-COLOURS = {
-    "bones": (0.8, 0.76, 0.62),
-    "muscles": (0.5, 0.07, 0.06),
-    "skin": (0.62, 0.38, 0.27),
-    "fur": (0.55, 0.3, 0.1),
-    "strap": (0.02, 0.1, 0.3),
-}
 #: The picture has a row for each of these frames, and a column for each of these sets of shapes.
 PICTURED_FRAMES = (11, 24)
 COLUMNS = (("bones", "muscles"), ("skin",), ("skin", "fur", "strap"))

@@ -15,6 +15,13 @@ Array = NDArray[np.floating]
 
 FRAMES = range(1, 49)
 FPS = 24
+COLOURS = {
+    "bones": (0.8, 0.76, 0.62),
+    "muscles": (0.5, 0.07, 0.06),
+    "skin": (0.62, 0.38, 0.27),
+    "fur": (0.55, 0.3, 0.1),
+    "strap": (0.02, 0.1, 0.3),
+}
 
 
 @dataclass(frozen=True)

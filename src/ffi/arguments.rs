@@ -57,3 +57,33 @@ pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a 
     // SAFETY: not null, and so a terminated string by the contract.
     unsafe { CStr::from_ptr(pointer) }.to_str().map_err(|_| invalid!("'{name}' is not UTF-8"))
 }
+
+pub(super) unsafe fn texts(pointers: *const *const c_char, count: usize, name: &str) -> Result<Vec<String>> {
+    // SAFETY: the contract covers the array and each string in it.
+    unsafe {
+        let pointers = array(pointers, count, name)?.iter().enumerate();
+        pointers.map(|(index, &pointer)| text(pointer, &format!("{name}[{index}]")).map(str::to_owned)).collect()
+    }
+}
+
+/// Writes the length of `bytes` to `size`, and the bytes themselves to `buffer` unless that is null.
+pub(super) unsafe fn write_bytes(bytes: &[u8], buffer: *mut u8, capacity: usize, size: *mut usize) -> Result<()> {
+    // SAFETY: the contract.
+    unsafe {
+        let size = output(size, "size")?;
+        if !buffer.is_null() {
+            ensure!(capacity >= bytes.len(), "'capacity' is {capacity}, but there are {} bytes", bytes.len());
+            array_mut(buffer, bytes.len(), "buffer")?.copy_from_slice(bytes);
+        }
+        size.write(bytes.len());
+    }
+    Ok(())
+}
+
+/// Copies `values` to an array that the caller says has `count` items.
+pub(super) unsafe fn write_array<T: Copy>(values: &[T], out: *mut T, count: usize, name: &str) -> Result<()> {
+    ensure!(count == values.len(), "'{name}' is {count}, but there are {}", values.len());
+    // SAFETY: the contract.
+    unsafe { array_mut(out, count, "out") }?.copy_from_slice(values);
+    Ok(())
+}

@@ -1,26 +1,26 @@
-//! Geometry, its attributes, and colliders.
+//! Geometry and colliders.
 
-use std::ffi::c_char;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
 
-use super::arguments::{array, array_mut, output, text};
+use super::arguments::{array, output, write_array};
 use super::handles::{
     create, free, get, get_geometry, get_params, sinew_collider, sinew_context, sinew_geometry, sinew_params,
 };
 use super::points::{points as read_points, points_out, sinew_points, sinew_points_out};
 use super::status::{guard, sinew_status};
-use crate::error::{Result, ensure, invalid};
-use crate::geometry::{Attribute, Collider, Domain, Geometry, Winding};
+use crate::error::invalid;
+use crate::geometry::{Collider, Geometry, Primitive, Winding};
 
 /// The order of a polygon's corners, seen from outside.
 pub const SINEW_COUNTER_CLOCKWISE: u32 = 1;
 pub const SINEW_CLOCKWISE: u32 = 2;
 
-/// What an attribute has one value for.
-pub const SINEW_PER_POINT: u32 = 1;
-pub const SINEW_PER_PRIMITIVE: u32 = 2;
+/// What a geometry is made of.
+pub const SINEW_POLYGONS: u32 = 1;
+pub const SINEW_CURVES: u32 = 2;
+pub const SINEW_TETS: u32 = 3;
 
 #[repr(C)]
 pub struct sinew_geometry_info {
@@ -28,6 +28,9 @@ pub struct sinew_geometry_info {
     pub primitive_count: usize,
     /// 0 for curves.
     pub index_count: usize,
+    pub attribute_count: usize,
+    /// `SINEW_POLYGONS`, `SINEW_CURVES` or `SINEW_TETS`.
+    pub primitive: u32,
 }
 
 pub(super) fn shared(geometry: Geometry) -> RwLock<Arc<Geometry>> {
@@ -100,66 +103,6 @@ pub unsafe extern "C" fn sinew_geometry_new_tets(
     }
 }
 
-unsafe fn set_attribute(
-    geometry: *mut sinew_geometry,
-    domain: u32,
-    name: *const c_char,
-    attribute: Attribute,
-) -> Result<()> {
-    let domain = match domain {
-        SINEW_PER_POINT => Domain::Point,
-        SINEW_PER_PRIMITIVE => Domain::Primitive,
-        other => return Err(invalid!("'domain' is {other}; it must be SINEW_PER_POINT or SINEW_PER_PRIMITIVE")),
-    };
-    // SAFETY: the contract.
-    unsafe {
-        Arc::make_mut(&mut get(geometry, "geometry")?.write()).set_attribute(domain, text(name, "name")?, attribute)
-    }
-}
-
-/// Sets an attribute of `count` values, each of `width` numbers.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sinew_geometry_set_numbers(
-    geometry: *mut sinew_geometry,
-    domain: u32,
-    name: *const c_char,
-    values: *const f64,
-    count: usize,
-    width: usize,
-) -> sinew_status {
-    // SAFETY: the contract.
-    guard(|| unsafe {
-        let values = array(values, count.saturating_mul(width), "values")?.to_vec();
-        set_attribute(geometry, domain, name, Attribute::Numbers { width, values })
-    })
-}
-
-/// Sets an attribute of `count` texts, each given by its index in `labels`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sinew_geometry_set_text(
-    geometry: *mut sinew_geometry,
-    domain: u32,
-    name: *const c_char,
-    labels: *const *const c_char,
-    label_count: usize,
-    indices: *const i32,
-    count: usize,
-) -> sinew_status {
-    // SAFETY: the contract.
-    guard(|| unsafe {
-        let labels = array(labels, label_count, "labels")?.iter().enumerate();
-        let labels = labels
-            .map(|(index, &label)| text(label, &format!("labels[{index}]")).map(str::to_owned))
-            .collect::<Result<_>>()?;
-        set_attribute(
-            geometry,
-            domain,
-            name,
-            Attribute::Text { labels, indices: array(indices, count, "indices")?.to_vec() },
-        )
-    })
-}
-
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_geometry_get_info(
     geometry: *const sinew_geometry,
@@ -168,9 +111,17 @@ pub unsafe extern "C" fn sinew_geometry_get_info(
     // SAFETY: the contract.
     guard(|| unsafe {
         let geometry = get_geometry(geometry, "geometry")?;
-        let (point_count, primitive_count, index_count) =
-            (geometry.points().len(), geometry.primitive_count(), geometry.indices().len());
-        output(out, "out")?.write(sinew_geometry_info { point_count, primitive_count, index_count });
+        output(out, "out")?.write(sinew_geometry_info {
+            point_count: geometry.points().len(),
+            primitive_count: geometry.primitive_count(),
+            index_count: geometry.indices().len(),
+            attribute_count: geometry.attributes().len(),
+            primitive: match geometry.primitive() {
+                Primitive::Polygons => SINEW_POLYGONS,
+                Primitive::Curves => SINEW_CURVES,
+                Primitive::Tets => SINEW_TETS,
+            },
+        });
         Ok(())
     })
 }
@@ -192,14 +143,22 @@ pub unsafe extern "C" fn sinew_geometry_get_indices(
 ) -> sinew_status {
     // SAFETY: the contract.
     guard(|| unsafe {
+        write_array(get_geometry(geometry, "geometry")?.indices(), out.cast(), index_count, "index_count")
+    })
+}
+
+/// Writes the number of corners or points of each primitive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_geometry_get_counts(
+    geometry: *const sinew_geometry,
+    out: *mut i32,
+    primitive_count: usize,
+) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe {
         let geometry = get_geometry(geometry, "geometry")?;
-        ensure!(
-            index_count == geometry.indices().len(),
-            "'index_count' is {index_count}, but there are {}",
-            geometry.indices().len()
-        );
-        array_mut(out.cast(), index_count, "out")?.copy_from_slice(geometry.indices());
-        Ok(())
+        let counts: Vec<i32> = (0..geometry.primitive_count()).map(|at| geometry.span(at).len() as i32).collect();
+        write_array(&counts, out, primitive_count, "primitive_count")
     })
 }
 
@@ -210,6 +169,7 @@ pub unsafe extern "C" fn sinew_geometry_free(geometry: *mut sinew_geometry) -> s
 }
 
 /// Makes an animated surface from a mesh in its rest pose, and parameters of the kind "collider".
+/// With a `tpose` attribute, that is the rest pose and the points are the first pose of the shot.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_collider_new(
     context: *const sinew_context,

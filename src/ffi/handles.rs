@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::error::{Result, invalid};
 use crate::geometry::{Collider, Geometry};
 use crate::groom::{Dodge, GuideDeform};
-use crate::layers::{Layer, Simulation};
+use crate::layers::{Layer, Rider, Simulation};
 use crate::params::Params;
 
 /// Threads, the scene's unit and callbacks.
@@ -23,6 +23,8 @@ pub struct sinew_geometry;
 pub struct sinew_collider;
 /// Muscle, tissue, skin or a soft body.
 pub struct sinew_layer;
+/// Geometry that moves with a layer.
+pub struct sinew_rider;
 /// Steps layers through time.
 pub struct sinew_simulation;
 /// Hair captured by a skin.
@@ -70,6 +72,7 @@ handles! {
     sinew_geometry => Geometry(RwLock<Arc<Geometry>>),
     sinew_collider => Collider(Arc<Collider>),
     sinew_layer => Layer(Arc<Layer>),
+    sinew_rider => Rider(Rider),
     sinew_simulation => Simulation(Mutex<Simulation>),
     sinew_guide_deform => GuideDeform(GuideDeform),
     sinew_dodge => Dodge(Dodge),

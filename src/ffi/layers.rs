@@ -1,16 +1,17 @@
 //! Making layers and reading them.
 
+use std::ffi::c_char;
 use std::sync::Arc;
 
-use super::arguments::output;
+use super::arguments::{output, text, write_bytes};
 use super::geometry::shared;
 use super::handles::{
     create, free, get, get_all, get_geometry, get_params, sinew_collider, sinew_context, sinew_geometry, sinew_layer,
-    sinew_params,
+    sinew_params, sinew_rider,
 };
 use super::points::{points_out, sinew_points_out};
 use super::status::{guard, sinew_status};
-use crate::layers::{Layer, LayerInfo};
+use crate::layers::{Layer, LayerInfo, Rider};
 
 #[repr(C)]
 pub struct sinew_layer_info {
@@ -88,14 +89,32 @@ pub unsafe extern "C" fn sinew_layer_get_points(
     guard(|| unsafe { get(layer, "layer")?.points(points_out(out, &[])?) })
 }
 
-/// Makes a geometry of its tetrahedra as they are now.
+/// Makes a geometry of the layer as it is now. `name` is "solid", "surface", "enclosure", "strain" or "attachments";
+/// for muscle also "fibres", "ends" or "flex_lines"; for tissue also "tissue_solid", "core_solid" or "core_surface".
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sinew_layer_new_solid(
+pub unsafe extern "C" fn sinew_layer_new_geometry(
     layer: *const sinew_layer,
+    name: *const c_char,
     out: *mut *mut sinew_geometry,
 ) -> sinew_status {
     // SAFETY: the contract.
-    unsafe { create(out, || get(layer, "layer")?.solid().map(shared)) }
+    unsafe { create(out, || get(layer, "layer")?.geometry(text(name, "name")?).map(shared)) }
+}
+
+/// Writes what Sinew found while it made the layer, as lines of text ended by a NUL. `size` gets their length in bytes.
+/// With a null `buffer`, it writes the length alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_layer_get_report(
+    layer: *const sinew_layer,
+    buffer: *mut c_char,
+    capacity: usize,
+    size: *mut usize,
+) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe {
+        let report = get(layer, "layer")?.report().join("\n") + "\0";
+        write_bytes(report.as_bytes(), buffer.cast(), capacity, size)
+    })
 }
 
 /// Makes a handle to its surface, which moves with each step: for `on`, or as the collider or skin of a dodge.
@@ -112,4 +131,31 @@ pub unsafe extern "C" fn sinew_layer_new_surface(
 pub unsafe extern "C" fn sinew_layer_free(layer: *mut sinew_layer) -> sinew_status {
     // SAFETY: the contract.
     unsafe { free(layer) }
+}
+
+/// Binds any geometry to a layer. It lies where the layer is modelled, or has a `tpose` attribute that does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_rider_new(
+    layer: *const sinew_layer,
+    geometry: *const sinew_geometry,
+    out: *mut *mut sinew_rider,
+) -> sinew_status {
+    // SAFETY: the contract.
+    unsafe { create(out, || Rider::new(get(layer, "layer")?, &*get_geometry(geometry, "geometry")?)) }
+}
+
+/// Writes its points as the layer has moved them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_rider_get_points(
+    rider: *const sinew_rider,
+    out: *const sinew_points_out,
+) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe { get(rider, "rider")?.points(points_out(out, &[])?) })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_rider_free(rider: *mut sinew_rider) -> sinew_status {
+    // SAFETY: the contract.
+    unsafe { free(rider) }
 }

@@ -4,8 +4,8 @@ use std::ffi::c_char;
 
 use parking_lot::Mutex;
 
-use super::arguments::{output, reference, text};
-use super::handles::{create, free, get, sinew_params};
+use super::arguments::{output, reference, text, texts};
+use super::handles::{create, free, get, get_geometry, sinew_geometry, sinew_params};
 use super::status::{guard, sinew_status};
 use crate::error::{ensure, invalid};
 use crate::params::{Params, TABLES, Table, ValueType};
@@ -15,6 +15,8 @@ pub const SINEW_INTEGER: u32 = 2;
 /// 0 or 1.
 pub const SINEW_TOGGLE: u32 = 3;
 pub const SINEW_VECTOR: u32 = 4;
+pub const SINEW_NAMES: u32 = 5;
+pub const SINEW_GEOMETRY: u32 = 6;
 
 /// One parameter. The strings last as long as the library is loaded.
 #[repr(C)]
@@ -27,7 +29,7 @@ pub struct sinew_param_info {
     pub default_value: [f64; 3],
     pub min: f64,
     pub max: f64,
-    /// `SINEW_NUMBER`, `SINEW_INTEGER`, `SINEW_TOGGLE` or `SINEW_VECTOR`.
+    /// `SINEW_NUMBER`, `SINEW_INTEGER`, `SINEW_TOGGLE`, `SINEW_VECTOR`, `SINEW_NAMES` or `SINEW_GEOMETRY`.
     pub value_type: u32,
     /// Whether an attribute of the same name, or a value per part, can override it.
     pub paintable: bool,
@@ -72,6 +74,36 @@ pub unsafe extern "C" fn sinew_params_set_for_part(
 ) -> sinew_status {
     // SAFETY: the contract.
     guard(|| unsafe { get(params, "params")?.lock().set_for_part(text(name, "name")?, text(part, "part")?, value) })
+}
+
+/// Sets a list of names, in which `*` stands for any text and `?` for any character. It is for one part or, with a
+/// null `part`, for the whole object in place of any lists per part.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_params_set_names(
+    params: *mut sinew_params,
+    name: *const c_char,
+    part: *const c_char,
+    names: *const *const c_char,
+    count: usize,
+) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe {
+        let part = (!part.is_null()).then(|| text(part, "part")).transpose()?;
+        get(params, "params")?.lock().set_names(text(name, "name")?, part, texts(names, count, "names")?)
+    })
+}
+
+/// Sets a geometry, as it is now.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_params_set_geometry(
+    params: *mut sinew_params,
+    name: *const c_char,
+    geometry: *const sinew_geometry,
+) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe {
+        get(params, "params")?.lock().set_geometry(text(name, "name")?, get_geometry(geometry, "geometry")?)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -125,6 +157,8 @@ pub unsafe extern "C" fn sinew_param_describe(
                 ValueType::Integer => SINEW_INTEGER,
                 ValueType::Toggle => SINEW_TOGGLE,
                 ValueType::Vector => SINEW_VECTOR,
+                ValueType::Names => SINEW_NAMES,
+                ValueType::Geometry => SINEW_GEOMETRY,
             },
             paintable: param.paintable,
             animatable: param.animatable,

@@ -2,12 +2,12 @@
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::arguments::{array, array_mut, output};
+use super::arguments::{array, write_bytes};
 use super::handles::{
     create, free, get, get_all, get_params, sinew_collider, sinew_context, sinew_layer, sinew_params, sinew_simulation,
 };
 use super::status::{guard, sinew_status};
-use crate::error::{Result, ensure, invalid};
+use crate::error::{Result, invalid};
 use crate::layers::Simulation;
 
 /// Never waits, since a callback that calls back in would wait for itself.
@@ -20,6 +20,7 @@ unsafe fn lock<'a>(simulation: *const sinew_simulation) -> Result<MutexGuard<'a,
 
 /// Makes a simulation of layers in any order, with parameters of the kind "simulation".
 /// `colliders` keep the layers out. Surfaces that layers are attached to need not be among them.
+/// Layers whose geometry or supports have a `tpose` attribute are pre-rolled from it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_simulation_new(
     context: *const sinew_context,
@@ -48,6 +49,13 @@ pub unsafe extern "C" fn sinew_simulation_step(simulation: *mut sinew_simulation
     guard(|| unsafe { lock(simulation) }?.step(seconds))
 }
 
+/// Takes supports and colliders to where they were last moved, and lets the layers come to rest there without inertia.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_simulation_settle(simulation: *mut sinew_simulation) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe { lock(simulation) }?.settle())
+}
+
 /// Writes the state to `buffer`, and its length to `size`. With a null `buffer`, it writes the length alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_simulation_save(
@@ -57,15 +65,7 @@ pub unsafe extern "C" fn sinew_simulation_save(
     size: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let (size, bytes) = (output(size, "size")?, lock(simulation)?.save()?);
-        if !buffer.is_null() {
-            ensure!(capacity >= bytes.len(), "'capacity' is {capacity}, but the state has {} bytes", bytes.len());
-            array_mut(buffer, bytes.len(), "buffer")?.copy_from_slice(&bytes);
-        }
-        size.write(bytes.len());
-        Ok(())
-    })
+    guard(|| unsafe { write_bytes(&lock(simulation)?.save()?, buffer, capacity, size) })
 }
 
 /// Returns to a state saved from this simulation, or from one made of the same input.

@@ -1,7 +1,9 @@
 //! Named values on points and primitives, and how they override a parameter.
 
-use super::{Geometry, Parts};
-use crate::error::{Result, ensure, invalid, suggestion};
+use glam::DVec3;
+
+use super::Geometry;
+use crate::error::{Result, ensure, invalid};
 use crate::params::Field;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,29 +57,53 @@ impl Geometry {
         self.attributes.get(&(domain, name.to_owned()))
     }
 
-    /// A parameter's value at each point: a point attribute, else a primitive one, else the part's, else the whole's.
-    pub(crate) fn paint(&self, field: &Field, parts: &Parts) -> Result<Vec<f64>> {
-        let name = field.param.name();
-        if let Some(part) = field.per_part.keys().find(|part| !parts.names.contains(part)) {
-            let hint = suggestion(part, parts.names.iter().map(String::as_str));
-            return Err(invalid!("'{name}' is set for '{part}', but no part has that name; {hint}"));
+    /// By domain, then by name.
+    pub fn attributes(&self) -> impl ExactSizeIterator<Item = (Domain, &str, &Attribute)> {
+        self.attributes.iter().map(|((domain, name), attribute)| (*domain, name.as_str(), attribute))
+    }
+
+    /// The values of an attribute that must have `width` numbers per element, if it exists.
+    pub(crate) fn numbers(&self, domain: Domain, name: &str, width: usize) -> Result<Option<&[f64]>> {
+        match self.attribute(domain, name) {
+            None => Ok(None),
+            Some(Attribute::Numbers { width: found, values }) if *found == width => Ok(Some(values)),
+            Some(_) if width == 1 => Err(invalid!("attribute '{name}' must hold one number per element")),
+            Some(_) => Err(invalid!("attribute '{name}' must hold {width} numbers per element")),
         }
-        let of_part: Vec<f64> =
-            parts.names.iter().map(|part| *field.per_part.get(part).unwrap_or(&field.value)).collect();
-        let mut painted: Vec<f64> = parts.of_point.iter().map(|&part| of_part[part as usize]).collect();
+    }
+
+    /// The geometry in its `tpose`, if it has that attribute.
+    pub(crate) fn in_tpose(&self) -> Result<Option<Self>> {
+        ensure!(self.attribute(Domain::Primitive, "tpose").is_none(), "attribute 'tpose' must be per point");
+        let Some(values) = self.numbers(Domain::Point, "tpose", 3)? else { return Ok(None) };
+        let points = super::Points::from(values.as_chunks::<3>().0).to_checked_vec("tpose", self.points().len())?;
+        let mut posed = self.with_points(points);
+        posed.attributes.remove(&(Domain::Point, "tpose".to_owned()));
+        Ok(Some(posed))
+    }
+
+    /// Fails for an attribute that is out of its parameter's range.
+    pub(crate) fn check_paint(&self, field: &Field) -> Result<()> {
         for domain in [Domain::Primitive, Domain::Point] {
-            let Some(attribute) = self.attribute(domain, name) else { continue };
-            let Attribute::Numbers { width: 1, values } = attribute else {
-                return Err(invalid!("attribute '{name}' must hold one number per element"));
-            };
-            for (element, &value) in values.iter().enumerate() {
+            for (element, &value) in self.numbers(domain, field.param.name(), 1)?.into_iter().flatten().enumerate() {
                 field.param.check(value).map_err(|error| error.within(&format!("attribute element {element}")))?;
-                match domain {
-                    Domain::Point => painted[element] = value * field.scale,
-                    Domain::Primitive => self.corners(element).for_each(|point| painted[point] = value * field.scale),
-                }
             }
         }
-        Ok(painted)
+        Ok(())
+    }
+}
+
+impl Attribute {
+    pub(crate) fn scalars(values: impl IntoIterator<Item = f64>) -> Self {
+        Self::Numbers { width: 1, values: values.into_iter().collect() }
+    }
+
+    pub(crate) fn vectors(values: impl IntoIterator<Item = DVec3>) -> Self {
+        Self::Numbers { width: 3, values: values.into_iter().flat_map(|value| value.to_array()).collect() }
+    }
+
+    pub(crate) fn labelled(labels: &[impl ToString], indices: impl IntoIterator<Item = u32>) -> Self {
+        let indices = indices.into_iter().map(|index| index as i32).collect();
+        Self::Text { labels: labels.iter().map(ToString::to_string).collect(), indices }
     }
 }

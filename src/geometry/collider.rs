@@ -17,22 +17,28 @@ pub struct Collider {
     pub(crate) outer_fatness: f64,
     /// Whether it is the surface of a layer, which alone may move it.
     pub(crate) is_simulated: bool,
+    pub(crate) has_tpose: bool,
     latest: Mutex<Arc<Pose>>,
 }
 
 impl Collider {
     pub fn new(context: &Arc<Context>, mesh: &Geometry, params: &Params) -> Result<Arc<Self>> {
         let settings = ColliderSettings::read(params, context.meters_per_unit)?;
-        let parts = Parts::of(mesh)?;
-        let surface = Surface::new(mesh, &parts, Seams::WithinParts, "the collider")?;
-        let rest = Arc::new(Pose::new(Arc::new(surface), mesh.points().to_vec()));
-        let simulated = Self::of_layer(context, rest, parts.names);
+        let tpose = mesh.in_tpose()?;
+        let modelled = tpose.as_ref().unwrap_or(mesh);
+        let parts = Parts::of(modelled)?;
+        let surface = Surface::new(modelled, &parts, Seams::WithinParts, "the collider")?;
+        let rest = Arc::new(Pose::new(Arc::new(surface), modelled.points().to_vec()));
+        let simulated = Self::of_layer(context, rest, parts.names, tpose.is_some());
+        if tpose.is_some() {
+            simulated.publish(Arc::new(simulated.rest.moved(mesh.points().to_vec())));
+        }
         Ok(Arc::new(Self { outer_fatness: settings.outer_fatness, is_simulated: false, ..simulated }))
     }
 
-    pub(crate) fn of_layer(context: &Arc<Context>, rest: Arc<Pose>, part_names: Vec<String>) -> Self {
+    pub(crate) fn of_layer(context: &Arc<Context>, rest: Arc<Pose>, part_names: Vec<String>, has_tpose: bool) -> Self {
         let latest = Mutex::new(rest.clone());
-        Self { context: context.clone(), rest, part_names, outer_fatness: 0.0, is_simulated: true, latest }
+        Self { context: context.clone(), rest, part_names, outer_fatness: 0.0, is_simulated: true, has_tpose, latest }
     }
 
     /// Says where the points will be at the end of the next step.

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::{Attribute, Domain, Points};
 use crate::error::{Result, ensure};
+use crate::params::{Extra, Params};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Primitive {
@@ -65,6 +67,41 @@ impl Geometry {
         Ok(Self { primitive, winding, points, offsets, indices, attributes: BTreeMap::new() })
     }
 
+    /// Polygons or tetrahedra of `N` corners each, which the library has made and need no checks.
+    pub(crate) fn of_elements<const N: usize>(primitive: Primitive, points: Vec<DVec3>, elements: &[[u32; N]]) -> Self {
+        Self {
+            primitive,
+            winding: Winding::CounterClockwise,
+            points,
+            offsets: (0..=elements.len()).map(|element| (N * element) as u32).collect(),
+            indices: elements.as_flattened().to_vec(),
+            attributes: BTreeMap::new(),
+        }
+    }
+
+    /// Likewise for curves.
+    pub(crate) fn of_lines<L: IntoIterator<Item = DVec3>>(lines: impl IntoIterator<Item = L>) -> Self {
+        let mut curves = Self::of_elements::<0>(Primitive::Curves, Vec::new(), &[]);
+        for line in lines {
+            curves.points.extend(line);
+            curves.offsets.push(curves.points.len() as u32);
+        }
+        curves
+    }
+
+    pub(crate) fn with_points(&self, points: Vec<DVec3>) -> Self {
+        Self { points, ..self.clone() }
+    }
+
+    /// The geometry that a parameter was given, in its `tpose` if it has one.
+    pub(crate) fn given(extra: &Extra, primitive: Primitive) -> Result<Option<Arc<Self>>> {
+        let Some(shape) = extra.shape.clone() else { return Ok(None) };
+        let (geometry, name) = (shape.downcast::<Self>().expect("set by set_geometry"), extra.param.name());
+        geometry.expect(primitive, &format!("'{name}'"))?;
+        ensure!(geometry.primitive_count() > 0, "'{name}' is empty; leave it out");
+        Ok(Some(geometry.in_tpose()?.map_or(geometry, Arc::new)))
+    }
+
     pub fn primitive(&self) -> Primitive {
         self.primitive
     }
@@ -105,6 +142,12 @@ impl Geometry {
         };
         ensure!(self.primitive == primitive, "{role} must be {}, not {}", name(primitive), name(self.primitive));
         Ok(())
+    }
+}
+
+impl Params {
+    pub fn set_geometry(&mut self, name: &str, geometry: Arc<Geometry>) -> Result<()> {
+        self.set_shape(name, geometry)
     }
 }
 

@@ -3,17 +3,22 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DQuat, DVec3, Vec3};
+use glam::{DMat3, DQuat, DVec3, Quat, Vec3};
 
-use super::Pose;
 use super::rigid_fit::best_rotation;
+use super::{Pose, bounds};
 use crate::context::Context;
+
+/// In widths of a surface: how far away an axis is surely a hinge, and surely not.
+const HINGE_WIDTHS: (f64, f64) = (1.5, 2.5);
 
 struct Screw {
     centres: [DVec3; 2],
     axis: DVec3,
     /// Radians, from 0 to pi.
     angle: f64,
+    /// The part of the centre's way that it goes in a straight line.
+    glide: DVec3,
 }
 
 impl Screw {
@@ -24,7 +29,7 @@ impl Screw {
             points.iter().map(|&point| (from[point as usize] - centres[0], to[point as usize] - centres[1])),
         );
         let angle = 2.0 * rotation.xyz().length().atan2(rotation.w);
-        Self { centres, axis: rotation.xyz().normalize_or(DVec3::X), angle }
+        Self { centres, axis: rotation.xyz().normalize_or(DVec3::X), angle, glide: DVec3::ZERO }
     }
 
     fn turn(&self, share: f64) -> DMat3 {
@@ -32,11 +37,32 @@ impl Screw {
     }
 
     fn centre(&self, time: f64) -> DVec3 {
-        let shift = self.centres[1] - self.centres[0];
+        let shift = self.centres[1] - self.centres[0] - self.glide;
         let along = self.axis * self.axis.dot(shift);
         let chord = if self.angle > 1e-9 { (0.5 * time * self.angle).sin() / (0.5 * self.angle).sin() } else { time };
-        self.centres[0] + along * time + self.turn(0.5 * (time - 1.0)) * (shift - along) * chord
+        self.centres[0] + (self.glide + along) * time + self.turn(0.5 * (time - 1.0)) * (shift - along) * chord
     }
+}
+
+/// The way that a whole surface travels while its pieces turn. Taken for part of a turn, it would bend their paths
+/// around an axis far away. It is the way of the piece that turns least, unless that swings about a hinge nearby.
+fn common_glide(screws: &[Screw], points: &[DVec3]) -> DVec3 {
+    let Some(steadiest) = screws.iter().min_by(|a, b| a.angle.total_cmp(&b.angle)) else { return DVec3::ZERO };
+    let ((low, high), shift) = (bounds(points.iter().copied()), steadiest.centres[1] - steadiest.centres[0]);
+    let hinge = shift.reject_from_normalized(steadiest.axis).length() / (2.0 * (0.5 * steadiest.angle).sin()).max(1e-9);
+    let widths = hinge / low.distance(high).max(f64::MIN_POSITIVE);
+    shift * ((widths - HINGE_WIDTHS.0) / (HINGE_WIDTHS.1 - HINGE_WIDTHS.0)).clamp(0.0, 1.0)
+}
+
+/// Where a piece's centre is, and how it has turned since the start.
+pub(crate) struct Stance {
+    pub centre: DVec3,
+    pub turn: DMat3,
+    pub rotation: Quat,
+}
+
+impl Stance {
+    pub const STILL: Self = Self { centre: DVec3::ZERO, turn: DMat3::IDENTITY, rotation: Quat::IDENTITY };
 }
 
 pub(crate) struct Motion {
@@ -48,24 +74,42 @@ pub(crate) struct Motion {
 
 impl Motion {
     pub fn new(from: Arc<Pose>, to: Arc<Pose>) -> Self {
-        let screws = match from.points == to.points {
+        let mut screws: Vec<Screw> = match Arc::ptr_eq(&from, &to) || from.points == to.points {
             true => Vec::new(),
             false => {
                 from.surface.piece_points.iter().map(|points| Screw::fit(points, &from.points, &to.points)).collect()
             }
         };
+        let glide = common_glide(&screws, &from.points);
+        screws.iter_mut().for_each(|screw| screw.glide = glide);
         Self { from, to, screws }
     }
 
-    /// The rotation vector of the piece that holds a triangle, over the whole motion.
-    pub fn rotation(&self, triangle: u32) -> DVec3 {
-        let piece = self.from.surface.piece_of_triangle(triangle);
-        self.screws.get(piece as usize).map_or(DVec3::ZERO, |screw| screw.axis * screw.angle)
+    pub fn is_still(&self) -> bool {
+        self.screws.is_empty()
+    }
+
+    /// Each piece's rotation vector over the whole motion, or none if it is still.
+    pub fn rotations(&self) -> impl Iterator<Item = DVec3> {
+        self.screws.iter().map(|screw| screw.axis * screw.angle)
+    }
+
+    /// Likewise each piece's stance at a time from 0 to 1.
+    pub fn stances(&self, time: f64) -> impl Iterator<Item = Stance> {
+        self.screws.iter().map(move |screw| {
+            let rotation = DQuat::from_axis_angle(screw.axis, time * screw.angle);
+            Stance { centre: screw.centre(time), turn: DMat3::from_quat(rotation), rotation: rotation.as_quat() }
+        })
     }
 
     /// The largest turn of any piece, in radians.
     pub fn largest_turn(&self) -> f64 {
         self.screws.iter().map(|screw| screw.angle).fold(0.0, f64::max)
+    }
+
+    /// The furthest that any point ends from where it starts.
+    pub fn largest_travel(&self) -> f64 {
+        self.from.points.iter().zip(&self.to.points).map(|(from, to)| from.distance(*to)).fold(0.0, f64::max)
     }
 
     /// The pose at a time from 0 to 1.

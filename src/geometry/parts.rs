@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::surface::position_key;
 use super::{Attribute, DisjointSets, Domain, Geometry};
-use crate::error::{Result, invalid};
+use crate::error::{Result, invalid, suggestion};
 
 #[derive(Clone)]
 pub(crate) struct Parts {
@@ -16,6 +16,17 @@ pub(crate) struct Parts {
 }
 
 impl Parts {
+    pub fn are_named(geometry: &Geometry) -> bool {
+        geometry.attributes().any(|(_, name, _)| matches!(name, "muscle_id" | "name"))
+    }
+
+    /// Fails for a value per part whose part does not exist.
+    pub fn check_names<'a>(&self, param: &str, parts: impl IntoIterator<Item = &'a String>) -> Result<()> {
+        let Some(part) = parts.into_iter().find(|part| !self.names.contains(part)) else { return Ok(()) };
+        let hint = suggestion(part, self.names.iter().map(String::as_str));
+        Err(invalid!("'{param}' is set for '{part}', but no part has that name; {hint}"))
+    }
+
     pub fn of(geometry: &Geometry) -> Result<Self> {
         let mut sources =
             ["muscle_id", "name"].into_iter().flat_map(|name| [(Domain::Primitive, name), (Domain::Point, name)]);

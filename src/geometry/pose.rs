@@ -164,12 +164,23 @@ impl Pose {
         Some(self.project(triangle, point).0)
     }
 
+    /// How far `point` is from its closest place `at`. Negative behind the surface.
+    pub fn signed_distance(&self, at: SurfacePoint, point: DVec3) -> f64 {
+        let offset = point - self.position(at);
+        offset.length().copysign(offset.dot(self.facing(at).as_dvec3()))
+    }
+
     pub fn closest_within(&self, point: DVec3, reach: f64) -> Option<SurfacePoint> {
         self.closest_where(point, reach, |_| true)
     }
 
     pub fn closest(&self, point: DVec3) -> SurfacePoint {
         self.closest_within(point, f64::INFINITY).expect("a surface has a triangle, and coordinates are bounded")
+    }
+
+    /// The closest place that can be reached from a point of the surface.
+    pub fn walk_from(&self, corner: u32, point: DVec3) -> SurfacePoint {
+        self.surface.fans.of(corner).first().map_or_else(|| self.closest(point), |&triangle| self.walk(triangle, point))
     }
 
     /// The closest place that can be reached from `triangle` by only ever getting closer. It cannot jump a gap.

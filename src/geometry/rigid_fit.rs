@@ -5,7 +5,7 @@ use glam::{DMat3, DQuat, DVec3};
 use nalgebra::Matrix4;
 
 /// The rotation that best turns the first offset of each pair into the second, with a non-negative real part.
-pub(super) fn best_rotation(pairs: impl Iterator<Item = (DVec3, DVec3)>) -> DQuat {
+pub(crate) fn best_rotation(pairs: impl Iterator<Item = (DVec3, DVec3)>) -> DQuat {
     let sum = pairs.fold(DMat3::ZERO, |sum, (from, to)| sum + DMat3::from_cols(to * from.x, to * from.y, to * from.z));
     let size = sum.to_cols_array().iter().fold(0.0, |size: f64, entry| size.max(entry.abs()));
     if size == 0.0 {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::orient::{for_each_edge, orient_consistently};
 use super::triangulate::triangulate;
-use super::{DisjointSets, Geometry, Groups, Parts, Primitive, Winding, distinct_corners};
+use super::{DisjointSets, Geometry, Groups, Parts, Primitive, Winding, boundary, distinct_corners};
 use crate::error::{Result, ensure};
 
 /// Which open edges are stitched where their points coincide.
@@ -21,6 +21,8 @@ pub(crate) struct Surface {
     /// Corners are the input's points. Of those that were stitched together, only the first is used.
     pub triangles: Vec<[u32; 3]>,
     pub part_of_triangle: Vec<u32>,
+    /// The input's polygon or tetrahedron that each belongs to.
+    pub primitive_of_triangle: Vec<u32>,
     /// The triangles around each point.
     pub fans: Groups,
     /// The connected piece of each point. An unused point is a piece of its own.
@@ -35,26 +37,40 @@ impl Surface {
     pub fn new(geometry: &Geometry, parts: &Parts, seams: Seams, role: &str) -> Result<Self> {
         geometry.expect(Primitive::Polygons, role)?;
         let points = geometry.points();
-        let (mut triangles, mut part_of_triangle) = (Vec::new(), Vec::new());
-        for (polygon, &part) in parts.of_primitive.iter().enumerate() {
+        let (mut triangles, mut polygons) = (Vec::new(), Vec::new());
+        for polygon in 0..geometry.primitive_count() {
             triangulate(points, &geometry.indices()[geometry.span(polygon)], &mut triangles);
-            part_of_triangle.resize(triangles.len(), part);
+            polygons.resize(triangles.len(), polygon as u32);
         }
         let stitched = stitch(points, &triangles, |point| if seams == Seams::All { 0 } else { parts.of_point[point] });
         let mut seen = FxHashSet::default();
-        let (mut triangles, part_of_triangle): (Vec<_>, Vec<_>) = triangles
+        let (mut triangles, polygons): (Vec<_>, Vec<_>) = triangles
             .into_iter()
             .map(|triangle| triangle.map(|point| stitched[point as usize]))
             .map(|[a, b, c]| if geometry.winding == Winding::Clockwise { [a, c, b] } else { [a, b, c] })
-            .zip(part_of_triangle)
-            .filter(|&(corners, part)| distinct_corners(corners).is_some_and(|key| seen.insert((key, part))))
+            .zip(polygons)
+            .filter(|&(corners, polygon)| {
+                distinct_corners(corners).is_some_and(|key| seen.insert((key, parts.of_primitive[polygon as usize])))
+            })
             .unzip();
         ensure!(
             triangles.iter().any(|&triangle| area_vector(points, triangle) != DVec3::ZERO),
             "{role} has no face with an area"
         );
         orient_consistently(points, &mut triangles);
-        Ok(Self { stitched, part_of_triangle, ..Self::from_triangles(points.len(), triangles) })
+        Ok(Self { stitched, ..Self::of_primitives(parts, triangles, polygons) })
+    }
+
+    /// The outer faces of each part of some positively oriented tetrahedra.
+    pub fn around_tets(tets: &[[u32; 4]], parts: &Parts) -> Result<Self> {
+        let (triangles, owners) = boundary((0..).zip(tets.iter().copied()), |tet| parts.of_primitive[tet as usize]);
+        ensure!(!triangles.is_empty(), "the tetrahedra have no outer face; remove the duplicates among them");
+        Ok(Self::of_primitives(parts, triangles, owners))
+    }
+
+    fn of_primitives(parts: &Parts, triangles: Vec<[u32; 3]>, primitive_of_triangle: Vec<u32>) -> Self {
+        let part_of_triangle = primitive_of_triangle.iter().map(|&at| parts.of_primitive[at as usize]).collect();
+        Self { part_of_triangle, primitive_of_triangle, ..Self::from_triangles(parts.of_point.len(), triangles) }
     }
 
     /// A surface of one part, from triangles that need no cleaning.
@@ -68,6 +84,7 @@ impl Surface {
         Self {
             fans: Groups::around_points(points, &triangles),
             part_of_triangle: vec![0; triangles.len()],
+            primitive_of_triangle: (0..triangles.len() as u32).collect(),
             piece_points: Groups::by_key(piece_count, &piece_of_point),
             stitched: (0..points as u32).collect(),
             triangles,
@@ -113,7 +130,7 @@ fn stitch(points: &[DVec3], triangles: &[[u32; 3]], group: impl Fn(usize) -> u32
 }
 
 /// Equal for equal positions. Adding zero turns -0 into 0.
-pub(super) fn position_key(point: DVec3) -> [u64; 3] {
+pub(crate) fn position_key(point: DVec3) -> [u64; 3] {
     (point + 0.0).to_array().map(f64::to_bits)
 }
 
@@ -140,4 +157,9 @@ pub(crate) fn bounds(points: impl IntoIterator<Item = DVec3>) -> (DVec3, DVec3) 
     points
         .into_iter()
         .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(low, high), point| (low.min(point), high.max(point)))
+}
+
+/// The axis of a vector's largest component. A slant breaks the ties of a lattice, so that rounding does not.
+pub(crate) fn slanted_axis(vector: DVec3) -> usize {
+    (vector.abs() * DVec3::new(1.0, 1.0131, 1.0293)).max_position()
 }

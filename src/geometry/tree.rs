@@ -1,27 +1,26 @@
-//! A bounding volume hierarchy over triangles, in single precision around a local origin.
+//! A bounding volume hierarchy over triangles or cells, in single precision around a local origin.
 
 use glam::DVec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
-pub(super) struct Tree {
+pub(crate) struct Tree {
     bvh: Bvh,
     origin: DVec3,
 }
 
-/// The local origin, and each triangle's box around it.
-fn boxes(points: &[DVec3], triangles: &[[u32; 3]]) -> (DVec3, impl Iterator<Item = Aabb>) {
-    let origin = points[triangles[0][0] as usize];
-    let boxes = triangles.iter().map(move |triangle| {
-        let [a, b, c] = triangle.map(|corner| (points[corner as usize] - origin).as_vec3());
-        Aabb::new(a.min(b).min(c), a.max(b).max(c))
-    });
+/// The local origin, and each element's box around it.
+fn boxes<const N: usize>(points: &[DVec3], elements: &[[u32; N]]) -> (DVec3, impl Iterator<Item = Aabb>) {
+    let origin = points[elements[0][0] as usize];
+    let boxes = elements
+        .iter()
+        .map(move |element| Aabb::from_points(element.map(|corner| (points[corner as usize] - origin).as_vec3())));
     (origin, boxes)
 }
 
 impl Tree {
-    pub fn new(points: &[DVec3], triangles: &[[u32; 3]]) -> Self {
-        let (origin, boxes) = boxes(points, triangles);
+    pub fn new<const N: usize>(points: &[DVec3], elements: &[[u32; N]]) -> Self {
+        let (origin, boxes) = boxes(points, elements);
         Self { bvh: Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate()), origin }
     }
 
@@ -35,7 +34,7 @@ impl Tree {
         Self { bvh, origin }
     }
 
-    /// The triangle within `reach` of `point` with the least `squared_distance`.
+    /// The element within `reach` of `point` with the least `squared_distance`.
     pub fn nearest(&self, point: DVec3, reach: f64, squared_distance: impl Fn(u32) -> Option<f32>) -> Option<u32> {
         let local = (point - self.origin).as_vec3();
         let best = self.bvh.find_best(
@@ -46,7 +45,7 @@ impl Tree {
         best.map(|(triangle, _)| triangle)
     }
 
-    /// The triangles whose boxes touch this one.
+    /// The elements whose boxes touch this one.
     pub fn overlapping(&self, low: DVec3, high: DVec3) -> impl Iterator<Item = u32> {
         let (low, high) = ((low - self.origin).as_vec3(), (high - self.origin).as_vec3());
         self.bvh.leaves(move |node| (node.mins().cmple(high) & node.maxs().cmpge(low)).all())

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::{DVec3, Mat3, Vec3};
 
+use super::paint::Values;
 use super::slide::{Slide, Slider};
 use super::supports::{Seat, Supports};
 use crate::geometry::{Pose, Rider};
-use crate::solver::Target;
+use crate::params::Field;
 
 /// Where a point belongs.
 #[derive(Clone, Copy)]
@@ -39,20 +40,80 @@ impl Goal {
     }
 }
 
-/// Stiffnesses of a sliding attachment: against sinking, lifting, and sliding away from its goal.
+/// What an attachment or a link is for, which says which parameters govern it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    Pin,
+    End,
+    Bone,
+    Muscle,
+    Glue,
+    Core,
+    Solid,
+    Surface,
+    /// A tissue's surface on a skinned copy of itself.
+    Envelope,
+    /// An edge of the skin's surface.
+    Stretch,
+}
+
+impl Role {
+    pub const COUNT: usize = Self::Stretch as usize + 1;
+
+    /// As its parameters start.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pin => "pin",
+            Self::End => "end",
+            Self::Bone => "bone",
+            Self::Muscle => "muscle",
+            Self::Glue => "glue",
+            Self::Core => "core",
+            Self::Solid => "solid",
+            Self::Surface | Self::Envelope => "surface",
+            Self::Stretch => "stretch",
+        }
+    }
+}
+
+/// From this modulus up, in Pa, an attachment holds whole nodes exactly instead of being a spring.
+const FIRM: f64 = 1e8;
+
+/// `modulus` is in the working units of `field`.
+pub(super) fn is_firm(modulus: f64, field: &Field) -> bool {
+    modulus >= 0.999_999 * FIRM * field.scale
+}
+
+/// How the parameters reach an attachment or a link.
 #[derive(Clone, Copy)]
-pub(super) struct Springs {
-    pub push: f64,
-    pub pull: f64,
-    pub along: f64,
+pub(super) struct Bond {
+    pub role: Role,
+    /// Where its paint is read.
+    pub site: u32,
+    /// Its stiffness per modulus: an area over a depth.
+    pub weight: f32,
+}
+
+impl Bond {
+    pub fn new(role: Role, site: usize, weight: f64) -> Self {
+        Self { role, site: site as u32, weight: weight as f32 }
+    }
+
+    pub fn read(&self, values: &Values) -> f32 {
+        values[self.site as usize] as f32
+    }
+
+    pub fn stiffness(&self, moduli: &Values) -> f32 {
+        self.read(moduli) * self.weight
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Hold {
     /// One stiffness in all directions.
-    Spring(f32),
+    Spring,
     /// Keeps its height at rest over the nearest place of the support, wherever it slides to.
-    Slide { springs: Springs, slider: Slider },
+    Slide(Slider),
     /// The particle has no mass of its own and goes where its goal goes.
     Follow,
 }
@@ -61,63 +122,24 @@ pub(super) enum Hold {
 pub(super) struct Attachment {
     pub goal: Goal,
     pub hold: Hold,
+    pub bond: Bond,
+    /// Of the attached point.
+    pub mass: f32,
+    /// How its goal moves per unit of a grip's `shrink`, in the goal's frame.
+    pub inwards: Vec3,
 }
 
-/// What an attachment carries from one interval to the next.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Track {
-    /// Where its goal is, and that goal's frame.
-    pub goal: DVec3,
-    pub frame: Mat3,
-    /// How far its goal moves in the current interval.
-    pub travel: Vec3,
-    pub slide: Slide,
+/// A point that slides on a plane parallel to that of a sliding attachment.
+#[derive(Clone, Copy)]
+pub(super) struct Underside {
+    pub leader: u32,
+    /// From the leader's point, in the frame of its goal.
+    pub offset: Vec3,
+    pub bond: Bond,
 }
 
 impl Attachment {
-    /// `size` is the layer's element size.
-    pub fn sliding(supports: &Supports, seat: Seat, point: DVec3, springs: Springs, size: f64) -> Self {
-        let slider = Slider::new(supports.rest(seat.support), seat.at, point, size as f32);
-        Self { goal: Goal::new(supports, Some(seat), point), hold: Hold::Slide { springs, slider } }
-    }
-
     pub fn slide_at_rest(&self) -> Slide {
-        if let Hold::Slide { slider, .. } = self.hold { slider.start() } else { Slide::default() }
-    }
-
-    /// Moves the track on to the end of an interval and returns the target for it. `poses` are the supports at the
-    /// interval's two ends, `point` gives the attached point at its start, and `share` is for [`Slider::follow`].
-    #[inline]
-    pub fn aim(
-        &self,
-        track: &mut Track,
-        poses: [&[Arc<Pose>]; 2],
-        share: f32,
-        point: impl FnOnce() -> DVec3,
-    ) -> Target {
-        let (start, start_frame) = (track.goal, track.frame);
-        (track.goal, track.frame) = self.goal.place(poses[1]);
-        track.travel = (track.goal - start).as_vec3();
-        let free = Target { start, travel: track.travel, ..Target::default() };
-        match (self.hold, self.goal) {
-            (Hold::Spring(along), _) => Target { along, ..free },
-            (Hold::Slide { springs, slider }, Goal::Carried { support, .. }) => {
-                slider.follow(&mut track.slide, &poses[0][support], (start, start_frame), point(), share);
-                let (normal, end_normal, lift) = (
-                    start_frame * track.slide.plane.normal,
-                    track.frame * track.slide.plane.normal,
-                    track.slide.plane.lift,
-                );
-                Target {
-                    start: start + (normal * lift).as_dvec3(),
-                    travel: track.travel + (end_normal - normal) * lift,
-                    normal: (normal + end_normal).normalize_or(normal),
-                    push: springs.push as f32,
-                    pull: springs.pull as f32,
-                    along: springs.along as f32,
-                }
-            }
-            _ => free,
-        }
+        if let Hold::Slide(slider) = self.hold { slider.start() } else { Slide::default() }
     }
 }

@@ -60,7 +60,7 @@ pub(super) fn target(
             let start = point - normal.as_dvec3() * gap.max(0.0);
             let travel =
                 after.position(foot) - before.position(foot) + normal.as_dvec3() * (-gap).clamp(0.0, *recovery);
-            nearest = (gap, Target { start, travel: travel.as_vec3(), normal, push, pull: 0.0, along: 0.0 });
+            nearest = (gap, Target { start, travel: travel.as_vec3(), normal, push, ..Target::default() });
         }
     }
     nearest.1

@@ -5,93 +5,142 @@
 
 use glam::{DMat3, DVec3};
 
-use super::attachment::{Goal, Track};
-use super::body::Body;
+use super::attachment::Role;
+use super::body::{Body, Kind};
+use super::course::Journey;
 use super::free_pieces::FreePieces;
 use super::substeps::Division;
+use super::tracks::Track;
+use super::tuning::{Elements, Material, Tuning};
 use crate::context::Context;
-use crate::geometry::{Groups, Motion};
+use crate::geometry::Groups;
 use crate::solver::{Model, Particle, Tet};
 
-/// In radians a second.
-#[derive(Clone, Copy, Default)]
-pub(super) enum Frequency {
-    Fixed(f64),
-    /// The Rayleigh quotient of the velocities, which is exact while one mode rings.
-    #[default]
-    OfMotion,
+/// The frequency of a layer of this depth shearing over a fixed floor, in radians a second.
+pub(super) fn flesh_frequency(body: &Body, materials: &[Material], depth: f64) -> f64 {
+    let groups = body.groups.iter().zip(materials);
+    let stiffness: f64 = groups.map(|(group, material)| f64::from(material.shear) * group.free_volume).sum();
+    let mass: f64 =
+        body.model.inverse_masses.iter().filter(|&&inverse| inverse > 0.0).map(|inverse| inverse.recip()).sum();
+    std::f64::consts::FRAC_PI_2 * (stiffness / mass.max(f64::MIN_POSITIVE)).sqrt() / depth
 }
 
-impl Frequency {
-    /// That of a layer of this depth shearing over a fixed floor.
-    pub fn of_flesh(model: &Model, depth: f64) -> Self {
-        let is_free = |node: &&u32| model.inverse_masses[**node as usize] > 0.0;
-        let free_volume = |tet: &Tet| model.shape(tet).volume * tet.nodes.iter().filter(is_free).count() as f64 / 4.0;
-        let stiffness: f64 = model.tets.iter().map(|tet| tet.shear * free_volume(tet)).sum();
-        let mass: f64 =
-            model.inverse_masses.iter().filter(|&&inverse| inverse > 0.0).map(|inverse| inverse.recip()).sum();
-        Self::Fixed(std::f64::consts::FRAC_PI_2 * (stiffness / mass.max(f64::MIN_POSITIVE)).sqrt() / depth)
+/// Turns the damping ratios of attachments and links into viscosities. A ratio refers to the vibration of a whole
+/// muscle or layer on all its springs of that role.
+pub(super) fn set_viscosities(body: &Body, elements: &mut Elements) {
+    let owner = |site: u32| if body.kind == Kind::Muscle { body.paint.parts[site as usize] as usize } else { 0 };
+    let mut masses = vec![0.0; body.paint.input.parts.names.len()];
+    for (&site, inverse) in body.sites.iter().zip(&body.model.inverse_masses).filter(|(_, inverse)| **inverse > 0.0) {
+        masses[owner(site)] += inverse.recip() as f32;
     }
+    let mut sums = vec![[[0.0f32; 2]; Role::COUNT]; masses.len()];
+    for (bond, grip) in body.anchor_bonds().zip(&elements.grips) {
+        let [across, along] = &mut sums[owner(bond.site)][bond.role as usize];
+        (*across, *along) = (*across + grip.pull, *along + grip.along);
+    }
+    // A link between two muscles belongs to the lighter, which does most of the moving.
+    let lighter = |nodes: &[u32; 2]| {
+        let [first, second] = nodes.map(|node| owner(body.sites[node as usize]));
+        if masses[first] < masses[second] { first } else { second }
+    };
+    for ((nodes, bond), tie) in body.model.links.iter().zip(&body.bonds).zip(&elements.ties) {
+        sums[lighter(nodes)][bond.role as usize][0] += tie.stiffness;
+    }
+    let viscosity = |ratio: f32, stiffness: f32, mass: f32, sum: f32| {
+        if ratio * stiffness > 0.0 { 2.0 * ratio * stiffness * (mass / sum).sqrt() } else { 0.0 }
+    };
+    for (bond, grip) in body.anchor_bonds().zip(&mut elements.grips) {
+        let (mass, [across, along]) = (masses[owner(bond.site)], sums[owner(bond.site)][bond.role as usize]);
+        grip.drags = [
+            viscosity(grip.damping_ratio, grip.pull, mass, across),
+            viscosity(grip.damping_ratio, grip.along, mass, along),
+        ];
+    }
+    for ((nodes, bond), tie) in body.model.links.iter().zip(&body.bonds).zip(&mut elements.ties) {
+        tie.viscosity = viscosity(
+            tie.damping_ratio,
+            tie.stiffness,
+            masses[lighter(nodes)],
+            sums[lighter(nodes)][bond.role as usize][0],
+        );
+    }
+}
+
+/// The share of a velocity that is lost in decaying by this exponent. The series is cheaper than the function.
+#[inline]
+fn loss(exponent: f32) -> f64 {
+    f64::from(1.0 - (1.0 + exponent * (1.0 + exponent * (0.5 + exponent / 6.0))).recip())
 }
 
 #[derive(Default)]
 pub(super) struct Damping {
-    frequency: Frequency,
     /// Each particle's nearest attachment.
-    carriers: Vec<Option<u32>>,
+    pub carriers: Vec<Option<u32>>,
     pub free_pieces: FreePieces,
 }
 
-/// How the supports have moved in the interval just run.
+/// The interval just run.
 pub(super) struct Carried<'a> {
-    pub motions: &'a [Motion],
+    pub journey: &'a Journey,
     pub tracks: &'a [Track],
     pub division: Division,
+    /// In place of the layer's own damping ratios.
+    pub ratio: Option<f32>,
 }
 
 impl Damping {
-    pub fn new(body: &Body, frequency: Frequency) -> Self {
+    pub fn new(body: &Body) -> Self {
         let model = &body.model;
         let spokes = model.tets.iter().flat_map(|tet| [1, 2, 3].map(|corner| [tet.nodes[0], tet.nodes[corner]]));
-        let edges: Vec<_> = spokes.chain(model.links.iter().map(|link| link.nodes)).collect();
+        let edges: Vec<_> = spokes.chain(model.links.iter().copied()).collect();
         let mut carriers = vec![None; model.rest.len()];
-        for (stencil, anchor) in body.anchors.iter().zip(0..) {
+        for (stencil, anchor) in body.anchors.iter().zip(0..body.attachments.len() as u32) {
             stencil.nodes().iter().for_each(|&node| carriers[node as usize] = carriers[node as usize].or(Some(anchor)));
         }
         Groups::neighbours(carriers.len(), &edges).flood(&mut carriers);
         let free_pieces = FreePieces::new(&edges, &carriers);
-        Self { frequency, carriers, free_pieces }
+        Self { carriers, free_pieces }
     }
 
     /// Applies the damping of an interval that has just been run.
-    pub fn apply(&self, context: &Context, body: &Body, particles: &mut [Particle], ratio: f64, carried: &Carried) {
-        let &Carried { motions, tracks, division } = carried;
+    pub fn apply(
+        &self,
+        context: &Context,
+        body: &Body,
+        particles: &mut [Particle],
+        tuning: &Tuning,
+        carried: &Carried,
+    ) {
+        let &Carried { journey, tracks, division, ratio } = carried;
         let per_substep = f64::from(division.substeps).recip();
         let mut vibration = vec![DVec3::ZERO; particles.len()];
         context.update(&mut vibration, |index, vibration| {
             let Some(carrier) = self.carriers[index].filter(|_| body.model.inverse_masses[index] > 0.0) else { return };
             let track = &tracks[carrier as usize];
-            let turn = match body.attachments[carrier as usize].goal {
-                Goal::Carried { support, rider } => motions[support].rotation(rider.seat.triangle) * division.time(1),
-                Goal::Still(_) => DVec3::ZERO,
-            };
-            let carried = track.travel.as_dvec3() + turn.cross(particles[index].position() - track.goal);
+            let turn = journey.rotation(&track.course) * division.time(1);
+            let carried = track.travel.as_dvec3() + turn.cross(particles[index].position() - track.place.point);
             *vibration = particles[index].stride() - carried * per_substep;
         });
         self.free_pieces.subtract_rigid_motion(&body.model, particles, &mut vibration);
-        let frequency = match self.frequency {
-            Frequency::Fixed(frequency) => frequency,
-            Frequency::OfMotion => rayleigh_frequency(context, &body.model, particles, &vibration),
-        };
-        let loss = 1.0 - (-2.0 * ratio * frequency * division.seconds).exp();
-        particles
-            .iter_mut()
-            .zip(vibration)
-            .for_each(|(particle, vibration)| particle.set_stride(particle.stride() - vibration * loss));
+        let Elements { frequency, materials, damping_ratios, .. } = &tuning.elements;
+        let frequency =
+            frequency.unwrap_or_else(|| rayleigh_frequency(context, &body.model, materials, particles, &vibration));
+        let decay = (2.0 * frequency * division.seconds) as f32;
+        context.update(particles, |index, particle| {
+            let ratio = ratio.unwrap_or_else(|| damping_ratios[body.sites[index] as usize] as f32);
+            particle.set_stride(particle.stride() - vibration[index] * loss(ratio * decay));
+        });
     }
 }
 
-fn rayleigh_frequency(context: &Context, model: &Model, particles: &[Particle], vibration: &[DVec3]) -> f64 {
+/// The Rayleigh quotient of the velocities, which is their frequency while one mode rings.
+fn rayleigh_frequency(
+    context: &Context,
+    model: &Model,
+    materials: &[Material],
+    particles: &[Particle],
+    vibration: &[DVec3],
+) -> f64 {
     /// A prime, so that the sample does not keep step with a lattice. Small bodies are taken whole.
     const SAMPLE_EVERY: usize = 7;
     let stride = if model.tets.len() > 4096 { SAMPLE_EVERY } else { 1 };
@@ -107,7 +156,9 @@ fn rayleigh_frequency(context: &Context, model: &Model, particles: &[Particle], 
             let strain = ((gradient + gradient.transpose()) * 0.5).to_cols_array();
             let (squared, trace) =
                 (strain.iter().map(|entry| entry * entry).sum::<f64>(), strain[0] + strain[4] + strain[8]);
-            (2.0 * tet.shear * squared + (tet.bulk - tet.shear) * trace * trace) * shape.determinant().abs() / 6.0
+            let Material { shear, bulk, .. } = materials[tet.group as usize];
+            (2.0 * f64::from(shear) * squared + f64::from(bulk - shear) * trace * trace) * shape.determinant().abs()
+                / 6.0
         };
         tets.iter().step_by(stride).map(energy).sum::<f64>() * stride as f64
     });

@@ -48,6 +48,10 @@ impl FreePieces {
         Self(Groups::by_key(count, &numbers).iter().filter(is_free).map(<[u32]>::to_vec).collect())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn angular_momenta(&self, model: &Model, particles: &[Particle]) -> Vec<DVec3> {
         self.0.iter().map(|piece| RigidMotion::of(model, piece, particles).angular_momentum).collect()
     }

@@ -7,21 +7,18 @@ use parking_lot::Mutex;
 
 use super::attachment::Attachment;
 use super::body::Body;
-use super::flesh::Input;
-use super::muscle::Muscles;
-use super::state::State;
+use super::state::{Dynamics, State};
 use super::supports::Supports;
-use super::{muscle, skin, soft_body, substeps, tissue};
+use super::tuning::Tuning;
+use super::{muscle, skin, soft_body, tissue};
 use crate::context::Context;
-use crate::error::{Result, invalid};
-use crate::geometry::{Collider, Geometry, Points, PointsMut};
+use crate::error::{Result, ensure, invalid};
+use crate::geometry::{Collider, Geometry, PointsMut};
 use crate::params::Params;
 
 pub struct Layer {
     pub(super) context: Arc<Context>,
     pub(super) body: Body,
-    /// Substeps a second.
-    pub(super) material_rate: f64,
     pub(super) state: Mutex<State>,
     surface: Arc<Collider>,
 }
@@ -58,28 +55,38 @@ impl Layer {
         };
         let built = Supports::new(context, on).and_then(|supports| build(context, geometry, supports, params));
         built
-            .and_then(|(input, body)| Self::at_rest(context, body, input, params))
+            .and_then(|body| Self::at_rest(context, body.finished(), params))
             .map_err(|error| error.within(params.kind()))
     }
 
-    fn at_rest(context: &Arc<Context>, body: Body, input: Input, params: &Params) -> Result<Arc<Self>> {
-        let material_rate = substeps::material_rate(&body);
-        substeps::check_material(material_rate)?;
+    fn at_rest(context: &Arc<Context>, body: Body, params: &Params) -> Result<Arc<Self>> {
+        let (input, supports) = (&body.paint.input, &body.supports.0);
+        ensure!(
+            !input.has_tpose || !supports.is_empty(),
+            "it has a 'tpose', but 'on' is empty; pass what carries it from there, or remove the attribute"
+        );
+        let tuning = Arc::new(Tuning::new(context, &body, params.without_geometry())?);
         let state = State {
-            params: params.clone(),
-            positions: Arc::new(body.model.rest.clone()),
-            velocities: Arc::new(vec![DVec3::ZERO; body.model.rest.len()]),
-            slides: Arc::new(body.attachments.iter().map(Attachment::slide_at_rest).collect()),
-            contact_normals: Arc::new(vec![Vec3::ZERO; body.probes.len()]),
-            muscles: Arc::new(body.muscles.as_ref().map(Muscles::relaxed).unwrap_or_default()),
-            supports: body.supports.0.iter().map(|support| support.rest.clone()).collect(),
+            wanted: tuning.clone(),
+            reached: tuning,
+            dynamics: Dynamics {
+                positions: Arc::new(body.model.rest.clone()),
+                velocities: Arc::new(vec![DVec3::ZERO; body.model.rest.len()]),
+                slides: Arc::new(body.attachments.iter().map(Attachment::slide_at_rest).collect()),
+                contact_normals: Arc::new(vec![Vec3::ZERO; body.probes.len()]),
+                swells: vec![0.0; body.muscles.as_ref().map_or(0, |muscles| muscles.lines.len())],
+                collisions: Arc::default(),
+                easing: None,
+                substeps: 0,
+            },
+            supports: supports.iter().map(|support| support.rest.clone()).collect(),
+            places: None,
             surface: input.rest.clone(),
-            substeps: 0,
         };
-        let surface = Arc::new(Collider::of_layer(context, input.rest, input.parts.names));
-        let layer = Self { context: context.clone(), body, material_rate, state: Mutex::new(state.clone()), surface };
-        layer.check_paint(&state)?;
-        Ok(Arc::new(layer))
+        let has_tpose = input.has_tpose || supports.iter().any(|support| support.has_tpose);
+        let surface = Arc::new(Collider::of_layer(context, input.rest.clone(), input.parts.names.clone(), has_tpose));
+        body.report.iter().for_each(|line| context.log(line));
+        Ok(Arc::new(Self { context: context.clone(), body, state: Mutex::new(state), surface }))
     }
 
     /// The name of its parameter table.
@@ -95,18 +102,16 @@ impl Layer {
     /// Changes animatable parameters. The next step ends on the new values.
     pub fn set(&self, changes: &Params) -> Result<()> {
         let mut state = self.state.lock();
-        let changed = State { params: state.params.animated(changes)?, ..state.clone() };
-        self.check_paint(&changed)?;
-        *state = changed;
+        let params = state.wanted.params.animated(changes)?;
+        if !params.has_same_values(&state.wanted.params) {
+            state.wanted = Arc::new(Tuning::new(&self.context, &self.body, params)?);
+        }
         Ok(())
     }
 
-    /// Fails now for the unknown part names and bad paint that the next step would fail on.
-    pub(super) fn check_paint(&self, state: &State) -> Result<()> {
-        self.body
-            .muscles
-            .as_ref()
-            .map_or(Ok(()), |muscles| muscles.activations(&self.context, &state.params, &state.supports).map(drop))
+    /// What Sinew found while it made the layer, as lines for the user.
+    pub fn report(&self) -> &[String] {
+        &self.body.report
     }
 
     pub(super) fn commit(&self, place: &mut State, state: State) {
@@ -120,7 +125,7 @@ impl Layer {
             node_count: self.body.model.rest.len(),
             tet_count: self.body.model.tets.len(),
             attachment_count: self.body.attachments.len(),
-            substeps: self.state.lock().substeps as usize,
+            substeps: self.state.lock().dynamics.substeps as usize,
             element_size: self.body.element_size,
         }
     }
@@ -128,12 +133,5 @@ impl Layer {
     /// The input geometry's points, deformed, in input order.
     pub fn points(&self, out: PointsMut) -> Result<()> {
         out.fill(&self.surface.latest().points)
-    }
-
-    /// Its tetrahedra now.
-    pub fn solid(&self) -> Result<Geometry> {
-        let points: Vec<[f64; 3]> = self.state.lock().positions.iter().map(DVec3::to_array).collect();
-        let indices: Vec<i32> = self.body.model.tets.iter().flat_map(|tet| tet.nodes).map(|node| node as i32).collect();
-        Geometry::tets(Points::from(points.as_slice()), &indices)
     }
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::muscle::MuscleState;
 use super::simulation::lock_all;
 use super::slide::Slide;
-use super::state::State;
+use super::state::{Dynamics, Easing, State};
+use super::tuning::Tuning;
 use super::{Layer, Simulation};
 use crate::error::{Error, ErrorKind, Result, ensure, invalid};
 use crate::geometry::{Collider, MAX_COORDINATE, Pose};
@@ -29,16 +29,13 @@ struct SavedSurface {
 
 #[derive(Serialize, Deserialize)]
 struct SavedLayer {
-    /// A checksum of the input's rest points and triangles.
+    /// A checksum of the input's rest points and triangles, and of the nodes at rest.
     identity: u32,
-    params: Params,
-    positions: Arc<Vec<DVec3>>,
-    velocities: Arc<Vec<DVec3>>,
-    slides: Arc<Vec<Slide>>,
-    contact_normals: Arc<Vec<Vec3>>,
-    muscles: Arc<MuscleState>,
+    /// What the next step ends on and, if that was set since, what the last one did.
+    wanted: Params,
+    reached: Option<Params>,
+    dynamics: Dynamics,
     supports: Vec<SavedSurface>,
-    substeps: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -86,54 +83,48 @@ fn move_back(colliders: &[Arc<Collider>], poses: Poses) {
 
 fn identity(layer: &Layer) -> u32 {
     let (rest, mut hasher) = (&layer.surface().rest, crc32fast::Hasher::new());
-    rest.points.iter().flat_map(DVec3::to_array).for_each(|coordinate| hasher.update(&coordinate.to_le_bytes()));
+    let coordinates = rest.points.iter().chain(&layer.body.model.rest).flat_map(DVec3::to_array);
+    coordinates.for_each(|coordinate| hasher.update(&coordinate.to_le_bytes()));
     rest.surface.triangles.as_flattened().iter().for_each(|corner| hasher.update(&corner.to_le_bytes()));
     hasher.finalize()
 }
 
 impl SavedLayer {
     fn new(layer: &Layer) -> Self {
-        let State { params, positions, velocities, slides, contact_normals, muscles, supports, substeps, .. } =
-            layer.state.lock().clone();
-        let supports = supports
-            .iter()
-            .zip(&layer.body.supports.0)
-            .map(|(seen, support)| SavedSurface::new(seen, support))
-            .collect();
+        let State { wanted, reached, dynamics, supports, .. } = layer.state.lock().clone();
+        let supports =
+            supports.iter().zip(&layer.body.supports.0).map(|(seen, support)| SavedSurface::new(seen, support));
         Self {
             identity: identity(layer),
-            params,
-            positions,
-            velocities,
-            slides,
-            contact_normals,
-            muscles,
-            supports,
-            substeps,
+            reached: (!Arc::ptr_eq(&reached, &wanted)).then(|| reached.params.clone()),
+            wanted: wanted.params.clone(),
+            dynamics,
+            supports: supports.collect(),
         }
     }
 
     /// The state, and the latest poses of the supports.
     fn open(self, layer: &Layer) -> Result<(State, Poses)> {
-        let (body, current) = (&layer.body, layer.state.lock().clone());
-        ensure!(self.identity == identity(layer), "it was saved from other geometry");
-        current.params.check_differs_only_in_animation(&self.params)?;
+        let (body, current, dynamics) = (&layer.body, layer.state.lock().clone(), self.dynamics);
+        ensure!(self.identity == identity(layer), "it was saved from other geometry or another element_size");
+        let tune = |params: Params| {
+            current.wanted.params.check_differs_only_in_animation(&params)?;
+            Tuning::new(&layer.context, body, params).map(Arc::new)
+        };
+        let wanted = tune(self.wanted)?;
+        let reached = self.reached.map_or_else(|| Ok(wanted.clone()), tune)?;
         let (supports, latest) = SavedSurface::open(self.supports, &body.supports.0)?;
-        let fits = is_sane(&self.positions, body.model.rest.len())
-            && is_sane(&self.velocities, body.model.rest.len())
-            && self.slides.len() == body.attachments.len()
-            && self.slides.iter().all(Slide::is_finite)
-            && self.contact_normals.len() == body.probes.len()
-            && self.muscles.activations.len() == current.muscles.activations.len()
-            && self.muscles.swells.len() == current.muscles.swells.len();
+        let fits = is_sane(&dynamics.positions, body.model.rest.len())
+            && is_sane(&dynamics.velocities, body.model.rest.len())
+            && dynamics.slides.len() == body.attachments.len()
+            && dynamics.slides.iter().all(Slide::is_finite)
+            && dynamics.contact_normals.len() == body.probes.len()
+            && dynamics.collisions.is_finite()
+            && dynamics.swells.len() == current.dynamics.swells.len()
+            && dynamics.easing.is_none_or(Easing::is_valid);
         ensure!(fits, "it was saved from another mesh or other attachments");
-        let rest = &layer.surface().rest;
-        let surface = Arc::new(rest.moved(body.deform(&layer.context, &rest.points, &self.positions)));
-        let Self { params, positions, velocities, slides, contact_normals, muscles, substeps, .. } = self;
-        let state =
-            State { params, positions, velocities, slides, contact_normals, muscles, supports, surface, substeps };
-        layer.check_paint(&state)?;
-        Ok((state, latest))
+        let surface = Arc::new(layer.surface().rest.moved(body.points(&layer.context, &dynamics.positions)));
+        Ok((State { wanted, reached, dynamics, supports, places: None, surface }, latest))
     }
 }
 

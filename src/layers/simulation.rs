@@ -14,8 +14,8 @@ use crate::geometry::{Collider, Motion, Pose};
 use crate::params::{Params, SimulationSettings};
 
 pub struct Simulation {
-    context: Arc<Context>,
-    gravity: DVec3,
+    pub(super) context: Arc<Context>,
+    pub(super) gravity: DVec3,
     /// Supports before the layers on them.
     pub(super) steppers: Vec<Stepper>,
     pub(super) colliders: Vec<Arc<Collider>>,
@@ -23,8 +23,17 @@ pub struct Simulation {
     pub(super) collider_poses: Vec<Arc<Pose>>,
 }
 
+/// One step of some of a simulation's layers.
+pub(super) struct Stage<'a> {
+    /// Ascending.
+    pub members: &'a [usize],
+    pub seconds: f64,
+    pub colliders: &'a [Motion],
+    pub is_settling: bool,
+}
+
 impl Simulation {
-    /// `colliders` keep all layers out. Supports need not be listed.
+    /// `colliders` keep all layers out. Supports need not be listed. Layers with a `tpose` are pre-rolled.
     pub fn new(
         context: &Arc<Context>,
         layers: &[Arc<Layer>],
@@ -57,13 +66,15 @@ impl Simulation {
             steppers.push(Stepper::new(context, &layer, !colliders.is_empty()));
         }
         let collider_poses = colliders.iter().map(|collider| collider.latest()).collect();
-        Ok(Self {
+        let mut simulation = Self {
             context: context.clone(),
             gravity: settings.gravity,
             steppers,
             colliders: colliders.to_vec(),
             collider_poses,
-        })
+        };
+        simulation.transact(|simulation, states| simulation.pre_roll(states, false))?;
+        Ok(simulation)
     }
 
     pub(super) fn layers(&self) -> Vec<Arc<Layer>> {
@@ -76,46 +87,75 @@ impl Simulation {
             (1e-9..=1e6).contains(&seconds),
             "'seconds' is {seconds}; a step must be from 1e-9 to 1e6 seconds long"
         );
+        let ends: Vec<_> = self.colliders.iter().map(|collider| collider.latest()).collect();
+        self.transact(|simulation, states| {
+            simulation.pre_roll(states, true)?;
+            let (context, all) = (simulation.context.clone(), (0..states.len()).collect::<Vec<_>>());
+            let starts = simulation.collider_poses.iter().cloned();
+            let colliders: Vec<_> = starts.zip(&ends).map(|(from, to)| Motion::new(from, to.clone())).collect();
+            let stage = Stage { members: &all, seconds, colliders: &colliders, is_settling: false };
+            simulation.advance(
+                states,
+                &stage,
+                |_, _, support| support.latest(),
+                |kind, share| context.checkpoint(kind, share),
+            )
+        })?;
+        self.collider_poses = ends;
+        Ok(())
+    }
+
+    /// Lets `work` change copies of the layers' states, and keeps them only if all goes well.
+    pub(super) fn transact(&mut self, work: impl FnOnce(&mut Self, &mut [State]) -> Result<()>) -> Result<()> {
         let layers = self.layers();
         let before: Vec<State> = layers.iter().map(|layer| layer.state.lock().clone()).collect();
-        let poses = self.collider_poses.iter().zip(&self.colliders);
-        let collider_motions: Vec<_> =
-            poses.map(|(pose, collider)| Motion::new(pose.clone(), collider.latest())).collect();
-        let context = &*self.context;
-        let step = Step {
-            context,
-            seconds,
-            gravity: self.gravity,
-            colliders: &self.colliders,
-            collider_motions: &collider_motions,
-        };
-
-        let mut after: Vec<State> = Vec::new();
-        for (index, (stepper, layer)) in self.steppers.iter_mut().zip(&layers).enumerate() {
-            let end_pose = |support: &Arc<Collider>| {
-                let stepped = layers.iter().zip(&after).find(|(layer, _)| Arc::ptr_eq(layer.surface(), support));
-                stepped.map_or_else(|| support.latest(), |(_, state)| state.surface.clone())
-            };
-            let supports = layer.body.supports.0.iter().map(end_pose).collect();
-            let progress = |share: f64| context.checkpoint(layer.kind(), (index as f64 + share) / layers.len() as f64);
-            after.push(
-                stepper.step(&step, &before[index], supports, progress).map_err(|error| error.within(layer.kind()))?,
-            );
-        }
+        let mut after = before.clone();
+        work(self, &mut after)?;
 
         let mut states = lock_all(&layers)?;
-        let is_untouched =
-            states.iter().zip(&before).all(|(now, before)| Arc::ptr_eq(&now.positions, &before.positions));
+        let is_same =
+            |first: &State, second: &State| Arc::ptr_eq(&first.dynamics.positions, &second.dynamics.positions);
         ensure!(
-            is_untouched,
+            states.iter().zip(&before).all(|(now, before)| is_same(now, before)),
             "another simulation moved one of these layers during the step; step them one after the other"
         );
         for ((layer, place), state) in layers.iter().zip(&mut states).zip(after) {
             // A callback or another thread may have set parameters meanwhile. They apply to the next step.
-            let params = place.params.clone();
-            layer.commit(place, State { params, ..state });
+            let wanted = place.wanted.clone();
+            layer.commit(place, State { wanted, ..state });
         }
-        self.collider_poses = collider_motions.into_iter().map(|motion| motion.to).collect();
+        Ok(())
+    }
+
+    /// Which of the layers a support is the surface of.
+    pub(super) fn layer_of(&self, support: &Arc<Collider>) -> Option<usize> {
+        self.steppers.iter().position(|stepper| Arc::ptr_eq(stepper.layer.surface(), support))
+    }
+
+    /// Steps some layers. `end_pose(layer, index, support)` places their supports that are not layers of this
+    /// simulation, and `progress` hears the kind of layer and the share that is done.
+    pub(super) fn advance(
+        &mut self,
+        states: &mut [State],
+        stage: &Stage,
+        end_pose: impl Fn(usize, usize, &Collider) -> Arc<Pose>,
+        progress: impl Fn(&str, f64) -> Result<()>,
+    ) -> Result<()> {
+        let &Stage { members, seconds, colliders: collider_motions, is_settling } = stage;
+        for (done, &member) in members.iter().enumerate() {
+            let layer = self.steppers[member].layer.clone();
+            let supports =
+                layer.body.supports.0.iter().enumerate().map(|(index, support)| match self.layer_of(support) {
+                    Some(below) => states[below].surface.clone(),
+                    None => end_pose(member, index, support),
+                });
+            let supports = supports.collect();
+            let (context, colliders) = (&*self.context, &self.colliders);
+            let step = Step { context, seconds, gravity: self.gravity, colliders, collider_motions, is_settling };
+            let progress = |share: f64| progress(layer.kind(), (done as f64 + share) / members.len() as f64);
+            let stepped = self.steppers[member].step(&step, &states[member], supports, progress);
+            states[member] = stepped.map_err(|error| error.within(layer.kind()))?;
+        }
         Ok(())
     }
 }

@@ -3,26 +3,73 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
-use super::muscle::MuscleState;
+use super::collisions::Memory;
+use super::course::Place;
 use super::slide::Slide;
+use super::tuning::Tuning;
 use crate::geometry::Pose;
-use crate::params::Params;
+
+/// In seconds: how long a layer takes to ease into a start at full tension.
+const LONGEST_EASE: f64 = 0.5;
 
 #[derive(Clone)]
 pub(super) struct State {
-    pub params: Params,
+    /// What the next step ends on, and what the last one did.
+    pub wanted: Arc<Tuning>,
+    pub reached: Arc<Tuning>,
+    pub dynamics: Dynamics,
+    /// The supports as this layer last saw them.
+    pub supports: Vec<Arc<Pose>>,
+    /// The goals of the attachments on those, if a step has worked them out.
+    pub places: Option<Arc<Vec<Place>>>,
+    /// The input geometry, deformed.
+    pub surface: Arc<Pose>,
+}
+
+/// The part of a state that is saved as it is.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Dynamics {
     pub positions: Arc<Vec<DVec3>>,
     pub velocities: Arc<Vec<DVec3>>,
     /// One per attachment.
     pub slides: Arc<Vec<Slide>>,
     /// One per probe: the normal of the collider that it was last near, or zero.
     pub contact_normals: Arc<Vec<Vec3>>,
-    pub muscles: Arc<MuscleState>,
-    /// The supports as this layer last saw them.
-    pub supports: Vec<Arc<Pose>>,
-    /// The input geometry, deformed.
-    pub surface: Arc<Pose>,
+    pub collisions: Arc<Memory>,
+    /// One per muscle: the change of volume that its tetrahedra are told to reach, so that it keeps its own.
+    pub swells: Vec<f64>,
+    /// None before the first step.
+    pub easing: Option<Easing>,
     /// Of the last step.
     pub substeps: u32,
+}
+
+/// A layer that starts tense or rescaled gets there smoothly, instead of popping in its first step.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Easing {
+    /// In seconds.
+    elapsed: f64,
+    duration: f64,
+}
+
+impl Easing {
+    pub fn towards(tuning: &Tuning) -> Self {
+        Self { elapsed: 0.0, duration: LONGEST_EASE * f64::from(tuning.departure()) }
+    }
+
+    pub fn after(self, seconds: f64) -> Self {
+        Self { elapsed: (self.elapsed + seconds).min(self.duration), ..self }
+    }
+
+    /// From 0 to 1.
+    pub fn share(self) -> f32 {
+        let time = if self.elapsed < self.duration { self.elapsed / self.duration } else { 1.0 };
+        (time * time * (3.0 - 2.0 * time)) as f32
+    }
+
+    pub fn is_valid(self) -> bool {
+        (0.0..=self.duration).contains(&self.elapsed) && self.duration <= LONGEST_EASE
+    }
 }

@@ -5,17 +5,22 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::Layer;
-use super::attachment::{Hold, Track};
-use super::body::{Body, Controls};
+use super::body::{Body, Kind};
+use super::collisions::{Approach, Encounters};
 use super::contact::{self, Obstacle};
+use super::course::{Journey, Moment};
 use super::damping::Carried;
-use super::slide::share_of_interval;
-use super::state::State;
-use super::substeps::{Demand, Division};
+use super::state::{Dynamics, Easing, State};
+use super::substeps::{Demand, Division, firmness};
+use super::tracks::{Interval, Tracks};
+use super::tuning::Blend;
 use crate::context::Context;
 use crate::error::{Result, ensure};
 use crate::geometry::{Collider, MAX_COORDINATE, Motion, Pose};
-use crate::solver::{Particle, Run, Solver, Target};
+use crate::solver::{Drive, Particle, Run, Solver, Target};
+
+/// Of every layer while it settles. It is the quickest way to rest.
+const SETTLING_RATIO: f32 = 0.8;
 
 /// What all layers see of one step.
 pub(super) struct Step<'a> {
@@ -24,6 +29,7 @@ pub(super) struct Step<'a> {
     pub gravity: DVec3,
     pub colliders: &'a [Arc<Collider>],
     pub collider_motions: &'a [Motion],
+    pub is_settling: bool,
 }
 
 pub(super) struct Stepper {
@@ -36,12 +42,17 @@ pub(super) struct Stepper {
 /// A layer in the middle of a step.
 struct Underway<'a> {
     step: &'a Step<'a>,
-    layer: &'a Layer,
+    body: &'a Body,
+    journey: Journey,
     division: Division,
+    /// Substeps a second, before quality.
+    material_rate: f64,
     particles: Vec<Particle>,
-    tracks: Vec<Track>,
+    tracks: Tracks,
+    encounters: Encounters,
+    swells: Vec<f64>,
     /// At the start of the next interval.
-    supports: Vec<Arc<Pose>>,
+    moment: Moment,
     colliders: Vec<Arc<Pose>>,
 }
 
@@ -65,139 +76,180 @@ impl Stepper {
         supports: Vec<Arc<Pose>>,
         progress: impl Fn(f64) -> Result<()>,
     ) -> Result<State> {
-        let (context, layer, body) = (step.context, &*self.layer, &self.layer.body);
-        let controls = Controls::read(&state.params)?;
-        let motions: Vec<Motion> =
-            state.supports.iter().zip(&supports).map(|(from, to)| Motion::new(from.clone(), to.clone())).collect();
-        let mut now = Underway::start(step, layer, state, &motions, &controls)?;
+        let (layer, before) = (self.layer.clone(), &state.dynamics);
+        let (context, body) = (step.context, &layer.body);
+        // Values that are set before the first step are the ones to start with.
+        let from = if before.easing.is_some() { &state.reached } else { &state.wanted };
+        let easing = before.easing.unwrap_or_else(|| Easing::towards(from));
+        let blend = |time: f64| Blend {
+            from,
+            to: &state.wanted,
+            time: time as f32,
+            ease: easing.after(time * step.seconds).share(),
+        };
+        let mut now = Underway::start(step, body, state, &supports, blend(0.0))?;
         let division = now.division;
         let contacts = self.targets[body.anchors.len()..].iter_mut();
-        contacts.zip(&*state.contact_normals).for_each(|(target, &normal)| target.normal = normal);
-        let mut muscles = (*state.muscles).clone();
-        if let Some(rig) = &body.muscles {
-            muscles.activations = rig.activations(context, &state.params, &supports)?;
-        }
-        let (mut positions, mut points) = (Vec::new(), Vec::new());
+        contacts.zip(&*before.contact_normals).for_each(|(target, &normal)| target.normal = normal);
         for interval in 1..=division.intervals {
             progress(division.time(interval - 1))?;
-            let time = division.time(interval);
-            let (attachments, contacts) = self.targets.split_at_mut(body.anchors.len());
-            now.aim_attachments(attachments, poses_at(context, &motions, time));
-            now.aim_contacts(contacts, poses_at(context, step.collider_motions, time));
-            let drives = body
-                .muscles
-                .as_ref()
-                .map_or(Vec::new(), |rig| rig.drives(&state.muscles.activations, &muscles, time as f32));
-            let (free_pieces, is_untouched) =
-                (&body.damping.free_pieces, contacts.iter().all(|target| target.push == 0.0));
-            let spins =
-                if is_untouched { free_pieces.angular_momenta(&body.model, &now.particles) } else { Vec::new() };
-
-            let run = Run {
-                substeps: division.substeps,
-                dt: division.dt(),
-                gravity: step.gravity,
-                targets: &self.targets,
-                drives: &drives,
-            };
-            self.solver.advance(context, &mut now.particles, &run);
-
-            free_pieces.restore(&body.model, &mut now.particles, &spins);
-            positions = now.checked_positions()?;
-            if controls.damping_ratio > 0.0 {
-                let carried = Carried { motions: &motions, tracks: &now.tracks, division };
-                body.damping.apply(context, body, &mut now.particles, controls.damping_ratio, &carried);
-            }
-            if body.muscles.is_some() || interval == division.intervals {
-                points = body.deform(context, &layer.surface().rest.points, &positions);
-            }
-            if let Some(rig) = &body.muscles {
-                rig.hold_volumes(context, &mut muscles.swells, &points, division.seconds);
-            }
+            let is_new = interval == 1 || blend(0.0).is_changing();
+            self.run_interval(&mut now, interval, blend(division.time(interval)), is_new)?;
         }
+        let positions = now.positions();
         let mut contact_normals: Vec<_> =
             self.targets[body.anchors.len()..].iter().map(|target| target.normal).collect();
         contact_normals.resize(body.probes.len(), Vec3::ZERO);
         Ok(State {
-            params: state.params.clone(),
-            positions: Arc::new(positions),
-            velocities: Arc::new(now.particles.iter().map(|particle| particle.stride() / division.dt()).collect()),
-            slides: Arc::new(now.tracks.iter().map(|track| track.slide).collect()),
-            contact_normals: Arc::new(contact_normals),
-            muscles: Arc::new(muscles),
+            wanted: state.wanted.clone(),
+            reached: state.wanted.clone(),
             supports,
-            surface: Arc::new(state.surface.moved(points)),
-            substeps: division.intervals * division.substeps,
+            places: Some(now.tracks.ends),
+            surface: Arc::new(state.surface.moved(body.points(context, &positions))),
+            dynamics: Dynamics {
+                positions: Arc::new(positions),
+                velocities: Arc::new(now.particles.iter().map(|particle| particle.stride() / division.dt()).collect()),
+                slides: Arc::new(now.tracks.all.iter().map(|track| track.slide).collect()),
+                contact_normals: Arc::new(contact_normals),
+                collisions: Arc::new(now.encounters.memory),
+                swells: now.swells,
+                easing: Some(easing.after(step.seconds)),
+                substeps: division.intervals * division.substeps,
+            },
         })
+    }
+
+    /// Runs an interval, counted from 1. `is_new` says that the solver does not hold the materials of `blend`.
+    fn run_interval(&mut self, now: &mut Underway, interval: u32, blend: Blend, is_new: bool) -> Result<()> {
+        let (step, body, division) = (now.step, now.body, now.division);
+        let (context, time) = (step.context, division.time(interval));
+        let moment = now.journey.at(time);
+        let contacts = body.collisions.as_ref().map_or(Vec::new(), |collisions| {
+            let (encounters, approach) = now.approach(&moment, interval, blend);
+            encounters.contacts(context, collisions, &approach)
+        });
+        if body.kind == Kind::Skin && now.encounters.are_new(interval) {
+            now.tracks.squeeze(body, now.encounters.nodes(), now.encounters.is_stirred());
+        }
+        let (attachments, probes) = self.targets.split_at_mut(body.anchors.len());
+        let ahead = Interval {
+            journey: &now.journey,
+            moment: &moment,
+            blend,
+            division,
+            firmness: firmness(now.material_rate) as f32,
+        };
+        now.tracks.aim(context, body, &mut now.particles, attachments, &ahead);
+        now.aim_contacts(probes, poses_at(context, step.collider_motions, time));
+        let (drives, volumes) = now.drives(&moment, blend, is_new);
+        let free_pieces = &body.damping.free_pieces;
+        let is_untouched = contacts.is_empty() && probes.iter().all(|target| target.push == 0.0);
+        let spins = if is_untouched { free_pieces.angular_momenta(&body.model, &now.particles) } else { Vec::new() };
+        // Nothing would stop its fall.
+        let floats = step.is_settling && self.targets.is_empty();
+
+        let springs = is_new.then(|| blend.springs(body));
+        let run = Run {
+            substeps: division.substeps,
+            dt: division.dt(),
+            gravity: if floats { DVec3::ZERO } else { step.gravity },
+            targets: &self.targets,
+            drives: drives.as_deref(),
+            springs: springs.as_deref(),
+            contacts: &contacts,
+        };
+        self.solver.advance(context, &mut now.particles, &run);
+
+        free_pieces.restore(&body.model, &mut now.particles, &spins);
+        now.check_positions()?;
+        let (encounters, approach) = now.approach(&moment, interval, blend);
+        encounters.remember(&approach);
+        now.moment = moment;
+        if step.is_settling || blend.to.is_damped {
+            let ratio = step.is_settling.then_some(SETTLING_RATIO);
+            let carried = Carried { journey: &now.journey, tracks: &now.tracks.all, division, ratio };
+            body.damping.apply(context, body, &mut now.particles, blend.to, &carried);
+        }
+        if let Some(muscles) = &body.muscles {
+            let points = body.points(context, &now.positions());
+            muscles.hold_volumes(context, &mut now.swells, &points, &volumes, division.seconds);
+        }
+        Ok(())
     }
 }
 
-fn poses_at(context: &Context, motions: &[Motion], time: f64) -> Vec<Arc<Pose>> {
+pub(super) fn poses_at(context: &Context, motions: &[Motion], time: f64) -> Vec<Arc<Pose>> {
     motions.iter().map(|motion| motion.at(context, time)).collect()
 }
 
-/// The tracks at the start of a step, and the furthest that a goal then ends from where its point is heading.
-fn start_tracks(step: &Step, body: &Body, state: &State, end_poses: &[Arc<Pose>]) -> (Vec<Track>, f64) {
-    let mut tracks = vec![(Track::default(), 0.0); body.attachments.len()];
-    step.context.update(&mut tracks, |index, (track, slip)| {
-        let goal = &body.attachments[index].goal;
-        ((track.goal, track.frame), track.slide) = (goal.place(&state.supports), state.slides[index]);
-        let heading = body.anchors[index].blend(|node| state.velocities[node]) * step.seconds;
-        *slip = goal.position(end_poses).distance(track.goal + heading);
-    });
-    let slip = tracks.iter().map(|(_, slip)| *slip).fold(0.0, f64::max);
-    (tracks.into_iter().map(|(track, _)| track).collect(), slip)
-}
-
 impl<'a> Underway<'a> {
-    fn start(step: &'a Step, layer: &'a Layer, state: &State, motions: &[Motion], controls: &Controls) -> Result<Self> {
-        let body = &layer.body;
-        let (tracks, slip) = start_tracks(step, body, state, &poses_at(step.context, motions, 1.0));
+    fn start(step: &'a Step, body: &'a Body, state: &State, end_poses: &[Arc<Pose>], blend: Blend) -> Result<Self> {
+        let journey = Journey::new(&state.supports, end_poses);
+        let (tracks, motions) =
+            (Tracks::new(step.context, body, state, &journey, blend, step.seconds), &journey.motions);
         let is_alone = motions.is_empty() && step.colliders.is_empty();
+        let is_plain = !blend.to.is_damped && !blend.is_changing() && !step.is_settling && body.muscles.is_none();
+        let material_rate = blend.from.material_rate.max(blend.to.material_rate);
         let division = Demand {
             seconds: step.seconds,
-            quality: controls.quality,
-            material_rate: layer.material_rate,
-            slip: slip / body.element_size,
+            quality: blend.to.elements.quality,
+            material_rate,
+            slip: tracks.slip / body.element_size,
             turn: motions.iter().chain(step.collider_motions).map(Motion::largest_turn).fold(0.0, f64::max),
-            has_intervals: !is_alone || controls.damping_ratio > 0.0 || body.muscles.is_some(),
+            has_intervals: !(is_alone && is_plain),
         }
         .divide()?;
+        let Dynamics { positions, velocities, swells, .. } = &state.dynamics;
         let particle = |node: usize| {
-            Particle::new(
-                state.positions[node],
-                state.velocities[node] * division.dt(),
-                body.model.inverse_masses[node],
-            )
+            Particle::new(positions[node], velocities[node] * division.dt(), body.model.inverse_masses[node])
         };
-        let particles = (0..state.positions.len()).map(particle).collect();
-        let colliders = poses_at(step.context, step.collider_motions, 0.0);
-        Ok(Self { step, layer, division, particles, tracks, supports: state.supports.clone(), colliders })
+        Ok(Self {
+            step,
+            body,
+            moment: journey.at(0.0),
+            journey,
+            division,
+            material_rate,
+            particles: (0..positions.len()).map(particle).collect(),
+            tracks,
+            swells: swells.clone(),
+            encounters: Encounters::new((*state.dynamics.collisions).clone()),
+            colliders: poses_at(step.context, step.collider_motions, 0.0),
+        })
     }
 
-    /// Aims at the next interval, at whose end the supports are at `next`.
-    fn aim_attachments(&mut self, targets: &mut [Target], next: Vec<Arc<Pose>>) {
-        const CHUNK: usize = 256;
-        let (body, share) = (&self.layer.body, share_of_interval(self.division.seconds));
-        let chunks = self.tracks.chunks_mut(CHUNK).zip(targets.chunks_mut(CHUNK)).enumerate();
-        self.step.context.for_each(chunks, |(chunk, (tracks, targets))| {
-            for (index, (track, target)) in (chunk * CHUNK..).zip(tracks.iter_mut().zip(targets)) {
-                let point = || body.anchors[index].blend(|node| self.particles[node].position());
-                *target = body.attachments[index].aim(track, [&self.supports, &next], share, point);
-            }
-        });
-        for ((attachment, anchor), track) in body.attachments.iter().zip(&body.anchors).zip(&self.tracks) {
-            if matches!(attachment.hold, Hold::Follow) {
-                let particle = &mut self.particles[anchor.nodes()[0] as usize];
-                particle.set_stride((track.goal - particle.position()) / f64::from(self.division.substeps));
-            }
+    /// The interval that ends at `next`, as collisions see it.
+    fn approach<'b>(&'b mut self, next: &'b Moment, interval: u32, blend: Blend) -> (&'b mut Encounters, Approach<'b>) {
+        let approach = Approach {
+            body: self.body,
+            particles: &self.particles,
+            tracks: &self.tracks.all,
+            journey: &self.journey,
+            moments: [&self.moment, next],
+            division: self.division,
+            interval,
+            stiffness: blend.to.elements.contact_stiffness,
+            firmness: firmness(self.material_rate),
+            is_retuned: blend.is_changing(),
+        };
+        (&mut self.encounters, approach)
+    }
+
+    /// The materials, if they may have changed, and the volume that each muscle is to have.
+    fn drives(&self, moment: &Moment, blend: Blend, is_new: bool) -> (Option<Vec<Drive>>, Vec<f64>) {
+        if let Some(muscles) = &self.body.muscles {
+            let shortenings = muscles.shortenings(|goal| moment.point(&self.journey.course(goal)));
+            let (drives, volumes) =
+                muscles.drives(self.step.context, self.body.solid(), blend, &shortenings, &self.swells);
+            return (Some(drives), volumes);
         }
-        self.supports = next;
+        let drive = |site: usize| blend.drive(|elements| elements.materials[site].drive(blend.ease));
+        (is_new.then(|| (0..self.body.groups.len()).map(drive).collect()), Vec::new())
     }
 
-    /// Likewise for the colliders.
+    /// Aims the probes at the next interval, at whose end the colliders are at `next`.
     fn aim_contacts(&mut self, targets: &mut [Target], next: Vec<Arc<Pose>>) {
-        let (body, Division { seconds, substeps, .. }) = (&self.layer.body, self.division);
+        let (body, Division { seconds, substeps, .. }) = (self.body, self.division);
         let poses = std::mem::replace(&mut self.colliders, next.clone()).into_iter().zip(next);
         let obstacle = |(collider, poses): (&'a Arc<Collider>, (_, _))| Obstacle::new(collider, poses.into(), seconds);
         let obstacles: Vec<_> = self.step.colliders.iter().zip(poses).map(obstacle).collect();
@@ -206,17 +258,20 @@ impl<'a> Underway<'a> {
             let probe = &body.probes[index];
             let point = probe.blend(|node| self.particles[node].position());
             let range = probe.blend(|node| self.particles[node].stride()).length() * f64::from(substeps) + fall;
-            let push = contact::stiffness(&body.model, probe, self.layer.material_rate);
+            let push = contact::stiffness(&body.model, probe, self.material_rate);
             *target = contact::target(&obstacles, (point, target.normal), range, body.element_size, push);
         });
     }
 
-    fn checked_positions(&self) -> Result<Vec<DVec3>> {
-        let positions: Vec<_> = self.particles.iter().map(Particle::position).collect();
+    fn positions(&self) -> Vec<DVec3> {
+        self.particles.iter().map(Particle::position).collect()
+    }
+
+    fn check_positions(&self) -> Result<()> {
         ensure!(
-            Diverged: positions.iter().all(|position| position.abs().cmplt(DVec3::splat(MAX_COORDINATE)).all()),
+            Diverged: self.particles.iter().all(|at| at.position().abs().cmplt(DVec3::splat(MAX_COORDINATE)).all()),
             "the step ran away and was undone; check that no support collapses or turns inside out, or raise 'quality'"
         );
-        Ok(positions)
+        Ok(())
     }
 }

@@ -1,7 +1,9 @@
 //! How finely a step is divided. Too few substeps make a body silently soft, so Sinew picks them.
 
 use super::body::{Body, Kind};
+use super::tuning::Tie;
 use crate::error::{Result, ensure};
+use crate::solver::Drive;
 
 /// Per step.
 const MAX_SUBSTEPS: f64 = 50_000.0;
@@ -17,23 +19,25 @@ const LEAST_RATE: f64 = 384.0;
 /// Shear is applied explicitly, so it needs as many substeps as a volume stiffness this many times greater.
 const SHEAR_WEIGHT: f64 = 9.0;
 
-/// The substeps a second that a body's material and elements need.
-pub(super) fn material_rate(body: &Body) -> f64 {
+/// The same for a fibre, whose pull is steady and forgives more.
+const FIBRE_WEIGHT: f64 = 1.8;
+
+/// The substeps a second that a body's elements need, for the stiffest that each group and link can be.
+pub(super) fn material_rate(body: &Body, drives: impl Iterator<Item = Drive>, links: &[Tie]) -> f64 {
     let model = &body.model;
     // The mean squared frequency of the elements. Weighing by stiffness keeps a few slivers from setting it.
     let (weighted, weight) = match body.kind {
         // Across its thickness skin need only be stable, which it is at any substep.
-        Kind::Skin => model.links.iter().fold((0.0, 0.0), |(sum, weight), link| {
-            (
-                sum + link.stiffness * link.nodes.iter().map(|&node| model.inverse_masses[node as usize]).sum::<f64>(),
-                weight + 1.0,
-            )
+        Kind::Skin => model.links.iter().zip(links).fold((0.0, 0.0), |(sum, weight), (nodes, link)| {
+            let inverse_mass: f64 = nodes.iter().map(|&node| model.inverse_masses[node as usize]).sum();
+            (sum + f64::from(link.stiffness) * inverse_mass, weight + 1.0)
         }),
-        _ => model.tets.iter().fold((0.0, 0.0), |(sum, weight), tet| {
-            let shape = model.shape(tet);
-            let mobility = model.mobility(tet, &shape);
-            let share = if mobility > 0.0 { tet.bulk * shape.volume } else { 0.0 };
-            (sum + share * (tet.bulk + tet.shear).max(SHEAR_WEIGHT * tet.shear) * mobility, weight + share)
+        _ => body.groups.iter().zip(drives).fold((0.0, 0.0), |(sum, weight), (group, drive)| {
+            let [shear, bulk, activation] = [drive.shear, drive.bulk, drive.activation].map(f64::from);
+            // A swollen element has larger faces for its pressure to act on.
+            let bulk = bulk * f64::from(drive.volume).max(1.0).powf(4.0 / 3.0);
+            let modulus = (bulk + shear).max(shear * SHEAR_WEIGHT.max(FIBRE_WEIGHT * (2.0 + activation)));
+            (sum + bulk * modulus * group.mobility, weight + bulk * group.mobile_volume)
         }),
     };
     // Radians of that vibration per substep. Held flesh forgives more than a body that carries its own weight.
@@ -46,6 +50,11 @@ pub(super) fn material_rate(body: &Body) -> f64 {
         Kind::Skin => 2.0,
     };
     (if weight > 0.0 { (weighted / weight).sqrt() / phase } else { 0.0 }).max(LEAST_RATE)
+}
+
+/// The stiffness per mass of a spring that is as firm as `rate` substeps a second resolve.
+pub(super) fn firmness(rate: f64) -> f64 {
+    2.0 * rate * rate
 }
 
 /// Fails at once for a body that no ordinary step could run.

@@ -37,20 +37,22 @@ impl Supports {
         &self.0[support].rest
     }
 
-    /// The closest place within `reach` on a piece that `accept(support, piece)` lets through.
+    /// The closest place within `reach` on a triangle that `accept(support, triangle)` lets through.
     pub fn closest_where(&self, point: DVec3, mut reach: f64, accept: impl Fn(usize, u32) -> bool) -> Option<Seat> {
         let mut closest = None;
         for support in 0..self.0.len() {
             let rest = self.rest(support);
-            if let Some(at) =
-                rest.closest_where(point, reach, |triangle| accept(support, rest.surface.piece_of_triangle(triangle)))
-            {
-                let offset = point - rest.position(at);
-                reach = offset.length();
-                closest = Some(Seat { support, at, distance: reach.copysign(offset.dot(rest.facing(at).as_dvec3())) });
+            if let Some(at) = rest.closest_where(point, reach, |triangle| accept(support, triangle)) {
+                let distance = rest.signed_distance(at, point);
+                (reach, closest) = (distance.abs(), Some(Seat { support, at, distance }));
             }
         }
         closest
+    }
+
+    /// Likewise, but a point that lies up to `depth` behind a surface is within any reach of it.
+    pub fn within(&self, point: DVec3, reach: f64, depth: f64, accept: impl Fn(usize, u32) -> bool) -> Option<Seat> {
+        self.closest_where(point, reach.max(depth), accept).filter(|seat| seat.distance <= reach)
     }
 
     pub fn closest(&self, point: DVec3, reach: f64) -> Option<Seat> {
@@ -58,12 +60,15 @@ impl Supports {
     }
 
     /// The support and its connected piece: one bone, say.
-    pub fn piece(&self, seat: &Seat) -> (usize, u32) {
-        (seat.support, self.rest(seat.support).surface.piece_of_triangle(seat.at.triangle))
+    pub fn piece(&self, support: usize, triangle: u32) -> (usize, u32) {
+        (support, self.rest(support).surface.piece_of_triangle(triangle))
     }
 
-    pub fn part_name(&self, seat: &Seat) -> &str {
-        let support = &self.0[seat.support];
-        &support.part_names[support.rest.surface.part_of_triangle[seat.at.triangle as usize] as usize]
+    pub fn part(&self, support: usize, triangle: u32) -> usize {
+        self.rest(support).surface.part_of_triangle[triangle as usize] as usize
+    }
+
+    pub fn part_name(&self, support: usize, triangle: u32) -> &str {
+        &self.0[support].part_names[self.part(support, triangle)]
     }
 }

@@ -6,6 +6,8 @@
 use glam::{DVec2, DVec3, IVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::simd::set_bits;
+
 /// Sample k along an axis lies at (k + 0.5) / 4 cells.
 const SAMPLES_ACROSS: f64 = 4.0;
 
@@ -47,15 +49,6 @@ impl Span {
             next = stop;
         }
     }
-}
-
-/// The numbers of the set bits, ascending, which is also their order along any ray.
-pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let lowest = bits.trailing_zeros();
-        bits &= bits.wrapping_sub(1);
-        (lowest < 64).then_some(lowest)
-    })
 }
 
 impl Inside {

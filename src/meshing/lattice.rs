@@ -6,52 +6,40 @@ use rustc_hash::FxHashMap;
 
 use super::grid::{Grid, corner_offset};
 use super::pieces::{Piece, Pieces};
+use super::solid::{Cell, Shape, Solid};
 use crate::context::Context;
 use crate::geometry::{DisjointSets, Groups, bounds};
 
-/// Four corner tetrahedra and the middle one, for a cell whose coordinates have an even sum. No dihedral angle is
-/// under 54 degrees. Odd cells mirror this, so that the diagonals of neighbours match.
-const TETS_OF_CELL: [[usize; 4]; 5] = [[1, 0, 5, 3], [2, 0, 3, 6], [4, 0, 6, 5], [7, 3, 5, 6], [0, 3, 6, 5]];
-
-pub(crate) struct Cell {
-    key: IVec3,
-    pub nodes: [u32; 8],
-    pub part: u32,
-    /// The share of it that is solid.
-    pub fill: f64,
-    /// The area of the surface within it, and that surface's centre.
-    pub patch: Option<(f64, DVec3)>,
-    /// A nearby input point, which its paint comes from.
-    pub source: u32,
-}
+/// The most that a speck has: samples inside it, and surface in squared cells.
+const SPECK_SAMPLES: u32 = 2;
+const SPECK_AREA: f64 = 2.0;
 
 /// Each part has nodes of its own, on one grid that all share.
-pub(crate) struct Lattice {
+struct Lattice {
     grid: Grid,
-    pub node_keys: Vec<IVec3>,
-    /// By part.
-    pub cells: Vec<Cell>,
-    /// For each input point that a triangle uses.
-    pub cell_of_point: Vec<Option<u32>>,
+    solid: Solid,
 }
 
-impl Lattice {
-    pub fn new(context: &Context, points: &[DVec3], parts: &[Vec<[u32; 3]>], size: f64) -> Self {
+impl Solid {
+    /// Fills each list of triangles as a part of its own.
+    pub fn lattice(context: &Context, points: &[DVec3], parts: &[Vec<[u32; 3]>], size: f64) -> Self {
         let grid = Grid::around(bounds(parts.iter().flatten().flatten().map(|&point| points[point as usize])), size);
         let split = context.map(parts, |triangles| {
             let corners: Vec<_> =
                 triangles.iter().map(|triangle| triangle.map(|point| grid.to_grid(points[point as usize]))).collect();
             Pieces::new(triangles, &corners)
         });
-        let mut lattice =
-            Self { grid, node_keys: Vec::new(), cells: Vec::new(), cell_of_point: vec![None; points.len()] };
+        let mut lattice = Lattice { grid, solid: Self::empty(grid.size, points.len()) };
         for (pieces, part) in split.into_iter().zip(0..) {
             lattice.add_part(pieces, part);
         }
-        lattice
+        lattice.solid
     }
+}
 
+impl Lattice {
     fn add_part(&mut self, Pieces { pieces, faces, homes }: Pieces, part: u32) {
+        let Self { grid, solid } = self;
         let mut corners = DisjointSets::new(8 * pieces.len());
         for &(behind, ahead, axis) in &faces {
             for corner in (0..8).filter(|corner| corner >> axis & 1 == 0) {
@@ -59,24 +47,26 @@ impl Lattice {
             }
         }
         absorb_slivers(&pieces, &mut corners);
+        absorb_specks(&pieces, &faces, &mut corners);
         let mut sources: Vec<_> = pieces.iter().map(|piece| piece.source).collect();
         let edges: Vec<_> = faces.iter().map(|&(behind, ahead, _)| [behind, ahead]).collect();
         Groups::neighbours(pieces.len(), &edges).flood(&mut sources);
 
         // Pieces that ended up with the same nodes are one cell. Specks that no surface leads to are dropped.
         let (mut node_of_corner, mut cell_with_nodes) = (vec![None; 8 * pieces.len()], FxHashMap::default());
-        let (first_cell, mut merged) = (self.cells.len(), Vec::<Piece>::new());
+        let (first_cell, mut merged) = (solid.cells.len(), Vec::<Piece>::new());
         let mut cell_of_piece = vec![None; pieces.len()];
         for (index, piece) in pieces.iter().enumerate() {
             let Some(source) = sources[index] else { continue };
             let nodes: [u32; 8] = std::array::from_fn(|corner| {
                 *node_of_corner[corners.find((8 * index + corner) as u32) as usize].get_or_insert_with(|| {
-                    self.node_keys.push(piece.cell + corner_offset(corner));
-                    self.node_keys.len() as u32 - 1
+                    solid.nodes.push(grid.to_scene((piece.cell + corner_offset(corner)).as_dvec3()));
+                    solid.nodes.len() as u32 - 1
                 })
             });
             let cell = *cell_with_nodes.entry(nodes).or_insert_with(|| {
-                self.cells.push(Cell { key: piece.cell, nodes, part, fill: 0.0, patch: None, source });
+                let shape = Shape::Cube { is_odd: piece.cell.element_sum() & 1 == 1 };
+                solid.cells.push(Cell { corners: nodes, shape, part, fill: 0.0, patch: None, source });
                 merged.push(Piece::default());
                 merged.len() - 1
             });
@@ -85,36 +75,15 @@ impl Lattice {
             merged[cell].moment += piece.moment;
             cell_of_piece[index] = Some((first_cell + cell) as u32);
         }
-        for (cell, whole) in self.cells[first_cell..].iter_mut().zip(merged) {
+        for (cell, whole) in solid.cells[first_cell..].iter_mut().zip(merged) {
             cell.fill = f64::from(whole.samples) / 64.0;
-            cell.patch = (whole.area > 1e-6)
-                .then(|| (whole.area * self.grid.size.powi(2), self.grid.to_scene(whole.moment / whole.area)));
+            cell.patch =
+                (whole.area > 1e-6).then(|| (whole.area * grid.size.powi(2), grid.to_scene(whole.moment / whole.area)));
         }
         for (point, piece) in homes {
-            let home = &mut self.cell_of_point[point as usize];
+            let home = &mut solid.cell_of_point[point as usize];
             *home = home.or(cell_of_piece[piece as usize]);
         }
-    }
-
-    pub fn size(&self) -> f64 {
-        self.grid.size
-    }
-
-    pub fn node(&self, node: u32) -> DVec3 {
-        self.grid.to_scene(self.node_keys[node as usize].as_dvec3())
-    }
-
-    pub fn centre(&self, cell: &Cell) -> DVec3 {
-        self.grid.to_scene(cell.key.as_dvec3() + 0.5)
-    }
-
-    /// The trilinear weights of a point in a cell.
-    pub fn weights(&self, cell: &Cell, point: DVec3) -> [(u32, f64); 8] {
-        let local = self.grid.to_grid(point) - cell.key.as_dvec3();
-        std::array::from_fn(|corner| {
-            let is_far = corner_offset(corner).cmpeq(IVec3::ONE);
-            (cell.nodes[corner], DVec3::select(is_far, local, 1.0 - local).element_product())
-        })
     }
 }
 
@@ -133,23 +102,26 @@ fn absorb_slivers(pieces: &[Piece], corners: &mut DisjointSets) {
     }
 }
 
-impl Cell {
-    /// Positively oriented.
-    pub fn tets(&self) -> [[u32; 4]; 5] {
-        let is_odd = self.key.element_sum() & 1 == 1;
-        TETS_OF_CELL.map(|[a, b, c, d]| {
-            if is_odd { [b ^ 1, a ^ 1, c ^ 1, d ^ 1] } else { [a, b, c, d] }.map(|corner| self.nodes[corner])
-        })
+/// A scan has specks, closed and without volume, which would drop out of the body that they lie in or on.
+fn absorb_specks(pieces: &[Piece], faces: &[(u32, u32, usize)], corners: &mut DisjointSets) {
+    let mut bodies = DisjointSets::new(pieces.len());
+    faces.iter().for_each(|&(behind, ahead, _)| bodies.join(behind, ahead));
+    let (bodies, count) = bodies.into_numbers();
+    let mut sizes = vec![(0, 0.0); count];
+    for (piece, &body) in pieces.iter().zip(&bodies) {
+        let (samples, area) = &mut sizes[body as usize];
+        (*samples, *area) = (*samples + piece.samples, *area + piece.area);
     }
-
-    pub fn edges(&self) -> impl Iterator<Item = [u32; 2]> {
-        let starts = (0..3)
-            .flat_map(|axis| (0..8).filter(move |corner| corner >> axis & 1 == 0).map(move |corner| (corner, axis)));
-        starts.map(|(corner, axis)| [self.nodes[corner], self.nodes[corner | 1 << axis]])
+    let is_speck = |piece: usize| matches!(sizes[bodies[piece] as usize], (..=SPECK_SAMPLES, ..SPECK_AREA));
+    let (specks, others): (Vec<usize>, Vec<usize>) = (0..pieces.len()).partition(|&piece| is_speck(piece));
+    if specks.is_empty() {
+        return;
     }
-
-    /// The change across the cell of a value given at its nodes.
-    pub fn gradient(&self, value: impl Fn(u32) -> f64) -> DVec3 {
-        (0..8).map(|corner| (corner_offset(corner).as_dvec3() - 0.5) * 0.5 * value(self.nodes[corner])).sum()
+    let placed = |piece: usize| {
+        (0..8).map(move |corner| (pieces[piece].cell + corner_offset(corner), (8 * piece + corner) as u32))
+    };
+    let held: FxHashMap<IVec3, u32> = others.into_iter().flat_map(placed).collect();
+    for (place, corner) in specks.into_iter().flat_map(placed) {
+        corners.join(corner, *held.get(&place).unwrap_or(&corner));
     }
 }

@@ -3,15 +3,19 @@
 //! Nothing here conforms to the input's triangles, so their quality does not matter.
 
 mod fragments;
+mod given;
 mod grid;
 mod inside;
 mod lattice;
 mod pieces;
 mod refine;
 mod resample;
+mod samples;
 mod shell;
 mod size;
+mod solid;
 
-pub(crate) use lattice::{Cell, Lattice};
+pub(crate) use samples::{Sample, samples};
 pub(crate) use shell::Shell;
 pub(crate) use size::Extent;
+pub(crate) use solid::{Cell, Solid};

@@ -7,8 +7,9 @@ use glam::{DVec3, IVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fragments::Fragments;
-use super::inside::{Inside, set_bits};
+use super::inside::Inside;
 use crate::geometry::DisjointSets;
+use crate::simd::set_bits;
 
 /// Coordinates are in cells.
 #[derive(Clone, Default)]

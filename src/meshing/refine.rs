@@ -9,15 +9,21 @@ pub(super) struct Refined {
     pub triangles: Vec<[u32; 3]>,
     /// For each point, an input point near it.
     pub sources: Vec<u32>,
+    /// For each triangle, the input's that it is part of.
+    pub parents: Vec<u32>,
 }
 
 /// Whether an edge is split depends on its length alone, so neighbouring triangles agree.
 pub(super) fn refine(points: &[DVec3], triangles: &[[u32; 3]], longest_edge: f64) -> Refined {
-    let mut refined =
-        Refined { points: points.to_vec(), triangles: Vec::new(), sources: (0..points.len() as u32).collect() };
+    let mut refined = Refined {
+        points: points.to_vec(),
+        triangles: Vec::new(),
+        parents: Vec::new(),
+        sources: (0..points.len() as u32).collect(),
+    };
     let mut midpoints = FxHashMap::default();
-    let mut pending: Vec<[u32; 3]> = triangles.iter().rev().copied().collect();
-    while let Some([a, b, c]) = pending.pop() {
+    let mut pending: Vec<_> = triangles.iter().copied().zip(0..triangles.len() as u32).rev().collect();
+    while let Some(([a, b, c], parent)) = pending.pop() {
         let length =
             |[from, to, _]: [u32; 3]| refined.points[from as usize].distance_squared(refined.points[to as usize]);
         // The margin keeps rounding from choosing between equal edges.
@@ -26,6 +32,7 @@ pub(super) fn refine(points: &[DVec3], triangles: &[[u32; 3]], longest_edge: f64
             .fold([a, b, c], |best, next| if length(next) > 1.0001 * length(best) { next } else { best });
         if length(longest) <= longest_edge * longest_edge {
             refined.triangles.push([a, b, c]);
+            refined.parents.push(parent);
             continue;
         }
         let [from, to, apex] = longest;
@@ -38,7 +45,7 @@ pub(super) fn refine(points: &[DVec3], triangles: &[[u32; 3]], longest_edge: f64
             refined.points.push(middle);
             refined.points.len() as u32 - 1
         });
-        pending.extend([[middle, to, apex], [from, middle, apex]]);
+        pending.extend([([middle, to, apex], parent), ([from, middle, apex], parent)]);
     }
     refined
 }

@@ -14,6 +14,7 @@ pub(crate) struct Shell {
     /// The resampled surface. Its point `i` is node `i`, and node `i + count` lies under it.
     pub outer: Pose,
     pub inner: Vec<DVec3>,
+    pub spacing: f64,
     pub tets: Vec<[u32; 4]>,
     /// Per outer node: the area it stands for, and an input point near it.
     pub areas: Vec<f64>,
@@ -30,6 +31,7 @@ impl Shell {
         let mut shell = Self {
             outer,
             inner: Vec::new(),
+            spacing,
             tets: Vec::new(),
             areas: even.areas,
             sources: even.sources,
@@ -63,6 +65,18 @@ impl Shell {
             depths.iter_mut().zip(is_folded).filter(|(_, is_folded)| *is_folded).for_each(|(depth, _)| *depth *= 0.5);
         }
         shell
+    }
+
+    pub fn nodes(&self) -> Vec<DVec3> {
+        [self.outer.points.as_slice(), &self.inner].concat()
+    }
+
+    /// Puts the nodes in other places. Returns the first tetrahedron that this flattens or turns inside out.
+    pub fn move_nodes(&mut self, nodes: &[DVec3]) -> Option<usize> {
+        let before: Vec<f64> = self.tets.iter().map(|&tet| self.volume(tet)).collect();
+        let (outer, inner) = nodes.split_at(self.inner.len());
+        (self.outer, self.inner) = (Pose::new(self.outer.surface.clone(), outer.to_vec()), inner.to_vec());
+        self.tets.iter().zip(before).position(|(&tet, before)| self.volume(tet) < 1e-3 * before)
     }
 
     fn volume(&self, tet: [u32; 4]) -> f64 {

@@ -34,17 +34,25 @@ impl Extent {
         extent
     }
 
+    /// Twice the volume over the area: a limb's radius.
+    pub fn thickness(&self) -> f64 {
+        2.0 * self.volume / self.area
+    }
+
     /// `given`, or if that is zero the size that puts `across` elements across the shape's mean thickness.
     pub fn element_size(&self, given: f64, across: f64) -> Result<f64> {
         ensure!(
             self.volume > 1e-6 * self.area.powf(1.5),
             "the surface encloses no volume; give it a thickness or close it"
         );
-        let thickness = 2.0 * self.volume / self.area;
         // A shape thinner than its elements costs by its area.
         let finest = (self.volume / DEFAULT_CELLS.1).cbrt().max((0.5 * self.area / DEFAULT_CELLS.1).sqrt());
         let coarsest = (self.volume / DEFAULT_CELLS.0).cbrt();
-        Ok(if given > 0.0 { given.min(2.0 * self.width) } else { (thickness / across).min(coarsest).max(finest) })
+        Ok(if given > 0.0 {
+            given.min(2.0 * self.width)
+        } else {
+            (self.thickness() / across).min(coarsest).max(finest)
+        })
     }
 
     pub fn check_lattice(&self, size: f64) -> Result<()> {

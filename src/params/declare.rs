@@ -5,7 +5,7 @@ use std::ffi::CStr;
 
 use glam::DVec3;
 
-use super::Params;
+use super::{Params, Shape};
 use crate::error::{Result, ensure};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub enum ValueType {
     Integer,
     Toggle,
     Vector,
+    Names,
+    Geometry,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +62,7 @@ pub struct Param {
     pub help: &'static CStr,
     pub value_type: ValueType,
     pub unit: Unit,
-    /// One number, or three for a vector.
+    /// One number, three for a vector, or none.
     pub default: &'static [f64],
     pub min: f64,
     pub max: f64,
@@ -77,6 +79,17 @@ pub struct Table {
     pub params: &'static [Param],
 }
 
+impl ValueType {
+    pub(super) fn describe(self) -> &'static str {
+        match self {
+            Self::Number | Self::Integer | Self::Toggle => "one number",
+            Self::Vector => "three numbers",
+            Self::Names => "a list of names",
+            Self::Geometry => "a geometry",
+        }
+    }
+}
+
 impl Table {
     pub fn kind(&self) -> &'static str {
         self.kind.to_str().expect("declared in Rust source")
@@ -90,7 +103,8 @@ impl Param {
 
     /// The default as a user would state it in a scene with this unit.
     pub fn default_in(&self, meters_per_unit: f64) -> [f64; 3] {
-        let divisor = if self.unit == Unit::Length { meters_per_unit } else { 1.0 };
+        // A negative length stands for one that Sinew derives.
+        let divisor = if self.unit == Unit::Length && self.default[0] > 0.0 { meters_per_unit } else { 1.0 };
         std::array::from_fn(|axis| self.default.get(axis).map_or(0.0, |value| value / divisor))
     }
 
@@ -112,6 +126,21 @@ pub struct Field {
     pub per_part: BTreeMap<String, f64>,
     /// Converts a painted value to working units.
     pub scale: f64,
+}
+
+/// A list of names or patterns, which a list per part can override.
+#[derive(Clone, Debug)]
+pub struct Names {
+    pub param: &'static Param,
+    pub whole: Vec<String>,
+    pub per_part: BTreeMap<String, Vec<String>>,
+}
+
+/// A geometry that an object takes besides its main one.
+#[derive(Clone, Debug)]
+pub struct Extra {
+    pub param: &'static Param,
+    pub(crate) shape: Option<Shape>,
 }
 
 /// A Rust type that a parameter can be declared with.
@@ -158,6 +187,21 @@ impl Declared for Field {
         let given = params.settings.get(param.name()).into_iter().flat_map(|setting| &setting.per_part);
         let per_part = given.map(|(part, value)| (part.clone(), value * scale)).collect();
         Self { param, value: f64::read(params, param, meters_per_unit), per_part, scale }
+    }
+}
+
+impl Declared for Names {
+    const VALUE_TYPE: ValueType = ValueType::Names;
+    fn read(params: &Params, param: &'static Param, _: f64) -> Self {
+        let setting = params.settings.get(param.name()).cloned().unwrap_or_default();
+        Self { param, whole: setting.names, per_part: setting.names_per_part }
+    }
+}
+
+impl Declared for Extra {
+    const VALUE_TYPE: ValueType = ValueType::Geometry;
+    fn read(params: &Params, param: &'static Param, _: f64) -> Self {
+        Self { param, shape: params.shapes.get(param.name()).cloned() }
     }
 }
 

@@ -3,11 +3,13 @@
 mod declare;
 mod table;
 
+use std::any::Any;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use declare::{Field, Param, Table, Unit, ValueType};
+pub use declare::{Extra, Field, Names, Param, Table, Unit, ValueType};
 pub use table::*;
 
 use crate::error::{Error, ErrorKind, Result, ensure, invalid, suggestion};
@@ -17,13 +19,21 @@ use crate::error::{Error, ErrorKind, Result, ensure, invalid, suggestion};
 struct Setting {
     whole: Option<[f64; 3]>,
     per_part: BTreeMap<String, f64>,
+    names: Vec<String>,
+    names_per_part: BTreeMap<String, Vec<String>>,
 }
 
+/// A geometry, whose type lies above this module.
+pub(crate) type Shape = Arc<dyn Any + Send + Sync>;
+
 /// Values for the parameters of one kind of object. Each is checked as it is set.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Params {
     kind: String,
     settings: BTreeMap<String, Setting>,
+    /// Used only while an object is made.
+    #[serde(skip)]
+    shapes: BTreeMap<String, Shape>,
 }
 
 impl Table {
@@ -46,7 +56,7 @@ impl Params {
     /// All defaults, for an object such as `"muscle"` or `"dodge"`.
     pub fn new(kind: &str) -> Result<Self> {
         Table::of(kind)?;
-        Ok(Self { kind: kind.to_owned(), settings: BTreeMap::new() })
+        Ok(Self { kind: kind.to_owned(), settings: BTreeMap::new(), shapes: BTreeMap::new() })
     }
 
     pub fn kind(&self) -> &str {
@@ -57,38 +67,53 @@ impl Params {
         Table::of(&self.kind)?.param(name)
     }
 
+    fn param_taking(&self, name: &str, given: ValueType) -> Result<&'static Param> {
+        let (param, given) = (self.param(name)?, given.describe());
+        ensure!(param.value_type.describe() == given, "'{name}' takes {}, not {given}", param.value_type.describe());
+        Ok(param)
+    }
+
     /// Sets a number, an integer or a toggle (0 or 1) for the whole object, in place of any values per part.
     pub fn set(&mut self, name: &str, value: f64) -> Result<()> {
-        let param = self.param(name)?;
-        ensure!(param.value_type != ValueType::Vector, "'{name}' takes three numbers, not one");
-        param.check(value)?;
+        self.param_taking(name, ValueType::Number)?.check(value)?;
         self.set_whole(name, [value, 0.0, 0.0]);
         Ok(())
     }
 
     pub fn set_vector(&mut self, name: &str, value: [f64; 3]) -> Result<()> {
-        let param = self.param(name)?;
-        ensure!(param.value_type == ValueType::Vector, "'{name}' takes one number, not three");
+        let param = self.param_taking(name, ValueType::Vector)?;
         value.iter().try_for_each(|&component| param.check(component))?;
         self.set_whole(name, value);
         Ok(())
     }
 
     fn set_whole(&mut self, name: &str, value: [f64; 3]) {
-        self.settings.insert(name.to_owned(), Setting { whole: Some(value), per_part: BTreeMap::new() });
+        self.settings.insert(name.to_owned(), Setting { whole: Some(value), ..Setting::default() });
     }
 
     pub fn set_for_part(&mut self, name: &str, part: &str, value: f64) -> Result<()> {
-        let param = self.param(name)?;
+        let param = self.param_taking(name, ValueType::Number)?;
         ensure!(param.paintable, "'{name}' has one value for the whole {}; it cannot be set per part", self.kind);
         param.check(value)?;
         self.settings.entry(name.to_owned()).or_default().per_part.insert(part.to_owned(), value);
         Ok(())
     }
 
-    /// The value of a unitless parameter that several kinds share.
-    pub(crate) fn number(&self, name: &str) -> Result<f64> {
-        Ok(declare::Declared::read(self, self.param(name)?, 1.0))
+    /// Sets a list of names for one part or, in place of any lists per part, for the whole object.
+    pub fn set_names(&mut self, name: &str, part: Option<&str>, names: Vec<String>) -> Result<()> {
+        self.param_taking(name, ValueType::Names)?;
+        let setting = self.settings.entry(name.to_owned()).or_default();
+        match part {
+            Some(part) => drop(setting.names_per_part.insert(part.to_owned(), names)),
+            None => *setting = Setting { names, ..Setting::default() },
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_shape(&mut self, name: &str, shape: Shape) -> Result<()> {
+        self.param_taking(name, ValueType::Geometry)?;
+        self.shapes.insert(name.to_owned(), shape);
+        Ok(())
     }
 
     fn check_kind(&self, kind: &str) -> Result<()> {
@@ -100,12 +125,14 @@ impl Params {
     pub(crate) fn animated(&self, changes: &Self) -> Result<Self> {
         changes.check_kind(&self.kind)?;
         let mut merged = self.clone();
-        for (name, change) in &changes.settings {
+        for name in changes.settings.keys().chain(changes.shapes.keys()) {
             ensure!(
                 self.param(name)?.animatable,
                 "'{name}' cannot be animated; pass it when the {} is made",
                 self.kind
             );
+        }
+        for (name, change) in &changes.settings {
             let setting = merged.settings.entry(name.clone()).or_default();
             if change.whole.is_some() {
                 *setting = change.clone();
@@ -114,6 +141,14 @@ impl Params {
             }
         }
         Ok(merged)
+    }
+
+    pub(crate) fn without_geometry(&self) -> Self {
+        Self { shapes: BTreeMap::new(), ..self.clone() }
+    }
+
+    pub(crate) fn has_same_values(&self, other: &Self) -> bool {
+        self.settings == other.settings
     }
 
     /// Fails unless `loaded` passes the checks of the setters and has the same fixed values as these.

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Params;
-use super::declare::{Declared, Field, Param, Table, Unit, c_text, parameters};
+use super::declare::{Declared, Extra, Field, Names, Param, Table, Unit, c_text, parameters};
 use crate::error::Result;
 
 parameters! {
@@ -23,9 +23,9 @@ parameters! {
 
     "soft_body" => SoftBodySettings {
         /// Resistance to stretching.
-        young_modulus: Field = [1e5] Pascals, 1.0, 1e10, Fixed;
+        young_modulus: Field = [1e5] Pascals, 1.0, 1e10, Animated;
         /// How much stretching thins the body. Near 0.5 it keeps its volume, and takes more substeps.
-        poisson_ratio: Field = [0.45] Unitless, 0.0, 0.499, Fixed;
+        poisson_ratio: Field = [0.45] Unitless, 0.0, 0.499, Animated;
         /// Mass per volume.
         density: Field = [1000.0] KilogramsPerCubicMeter, 0.1, 1e5, Fixed;
         /// Pull towards the goal: the rest position, carried by the supports. 1 holds a point exactly, and
@@ -34,65 +34,208 @@ parameters! {
         /// Edge of the lattice that fills a surface. 0 derives it from the shape. Tetrahedra are used as given.
         element_size: f64 = [0.0] Length, 0.0, 1e9, Fixed;
         /// Damping of vibration: 0 rings on, 1 just stops overshooting. Falling and spinning are not slowed.
-        damping_ratio: f64 = [0.05] Unitless, 0.0, 100.0, Animated;
+        damping_ratio: Field = [0.05] Unitless, 0.0, 100.0, Animated;
         /// Multiplies the substeps that Sinew picks.
         quality: f64 = [1.0] Unitless, 0.1, 100.0, Animated;
     }
 
     "muscle" => MuscleSettings {
         /// Shear modulus of the relaxed belly.
-        shape_stiffness: Field = [8e3] Pascals, 1.0, 1e9, Fixed;
+        shape_stiffness: Field = [8e3] Pascals, 1.0, 1e9, Animated;
         /// Bulk modulus. Each muscle as a whole also holds its volume.
-        volume_stiffness: Field = [8e4] Pascals, 1.0, 1e10, Fixed;
+        volume_stiffness: Field = [8e4] Pascals, 1.0, 1e10, Animated;
         /// Mass per volume.
         density: Field = [1060.0] KilogramsPerCubicMeter, 0.1, 1e5, Fixed;
-        /// Pull of the fibres at full tension.
-        fiberstiffness: Field = [2.4e4] Pascals, 0.0, 1e9, Fixed;
+        /// Damping of jiggle against the bones.
+        damping_ratio: Field = [0.2] Unitless, 0.0, 100.0, Animated;
+        /// From 0 for belly to 1 for tendon, which does not pull. Negative finds tendon where the muscle narrows.
+        tendon: Field = [-1.0] Unitless, -1.0, 1.0, Fixed;
+        /// The shear modulus of tendon over that of the belly.
+        tendon_stiffening: Field = [3.0] Unitless, 0.01, 1e3, Animated;
+
         /// Activation of the fibres, from relaxed to fully tense.
         muscletension: Field = [0.0] Unitless, 0.0, 1.0, Animated;
-        /// Scales the tension that takes up a muscle's slack as its ends approach. The greater of that and
-        /// muscletension applies.
+        /// Pull of the fibres at full tension.
+        fiberstiffness: Field = [4e4] Pascals, 0.0, 1e9, Animated;
+        /// Multiplies volume_stiffness at full tension.
+        fibervolumescale: Field = [1.0] Unitless, 0.01, 100.0, Animated;
+        /// The volume at full tension over that at rest.
+        flex_volume: Field = [1.0] Unitless, 0.5, 2.0, Animated;
+        /// Scales the tension from a muscle's flex line. The greater of that and muscletension applies.
         auto_flex: Field = [1.0] Unitless, 0.0, 4.0, Animated;
+        /// The share of its length that a flex line loses at full tension. 0 tenses a muscle enough to take up its
+        /// slack.
+        flex_shortening: Field = [0.0] Unitless, 0.0, 1.0, Animated;
+        /// Curves that ride on the bones. Each drives the muscles that its name matches or, without a name, the
+        /// nearest. Other muscles get a line between their ends.
+        flex_lines: Extra = [] Unitless, 0.0, 0.0, Fixed;
+
+        /// Hold of the ends on their bones. From 1e8 up they are pinned, and below that they are on springs.
+        end_stiffness: Field = [1e9] Pascals, 0.0, 1e10, Fixed;
+        /// Damping of those springs.
+        end_damping_ratio: Field = [0.5] Unitless, 0.0, 100.0, Animated;
+        /// How far an end looks for its bone. Negative derives it from the muscles' size.
+        end_reach: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// Scales end_stiffness, and marks the ends where it is above 0. Negative finds them.
+        end_mask: Field = [-1.0] Unitless, -1.0, 1.0, Fixed;
+        /// The only bones, and the only muscles, that ends are attached for. Empty allows all.
+        end_include: Names = [] Unitless, 0.0, 0.0, Fixed;
+        /// The bones and muscles to leave out of that.
+        end_exclude: Names = [] Unitless, 0.0, 0.0, Fixed;
+
+        /// Springs that keep a muscle at its height over a bone while it slides.
+        bone_stiffness: Field = [4e3] Pascals, 0.0, 1e10, Animated;
+        /// Damping of those springs.
+        bone_damping_ratio: Field = [0.0] Unitless, 0.0, 100.0, Animated;
+        /// The widest gap that they span. Negative derives it from the muscles' size.
+        bone_reach: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// Scales bone_stiffness.
+        bone_mask: Field = [1.0] Unitless, 0.0, 1.0, Fixed;
+        /// The only bones, and the only muscles, that slide on each other. Empty allows all.
+        bone_include: Names = [] Unitless, 0.0, 0.0, Fixed;
+        /// The bones and muscles to leave out of that.
+        bone_exclude: Names = [] Unitless, 0.0, 0.0, Fixed;
+        /// The share of the way to its nearest place on the bone that such a spring moves in 1/24 s. 0 sticks.
+        slide_rate: Field = [1.0] Unitless, 0.0, 1.0, Animated;
+        /// How far it can slide. Negative derives it from the muscles' size.
+        slide_distance: Field = [-1.0] Length, -1.0, 1e9, Animated;
+
+        /// Springs between neighbouring muscles.
+        muscle_stiffness: Field = [2e3] Pascals, 0.0, 1e10, Animated;
+        /// Damping of those springs.
+        muscle_damping_ratio: Field = [0.1] Unitless, 0.0, 100.0, Animated;
+        /// The widest gap that they span. Negative derives it from the muscles' size.
+        muscle_reach: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// Scales muscle_stiffness. The lower of two neighbours applies.
+        muscle_mask: Field = [1.0] Unitless, 0.0, 1.0, Fixed;
+        /// The only muscles that are tied to each other. Empty allows all.
+        muscle_include: Names = [] Unitless, 0.0, 0.0, Fixed;
+        /// The muscles to leave out of that.
+        muscle_exclude: Names = [] Unitless, 0.0, 0.0, Fixed;
+
+        /// Hold of glued muscles on each other. From 1e8 up they are welded, and below that they are on springs.
+        glue_stiffness: Field = [1e9] Pascals, 0.0, 1e10, Fixed;
+        /// Damping of those springs.
+        glue_damping_ratio: Field = [0.5] Unitless, 0.0, 100.0, Animated;
+        /// The widest gap that glue spans. Negative derives it from the muscles' size.
+        glue_reach: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// Scales glue_stiffness, and marks glue where it is above 0. Negative glues an end that stops short of any
+        /// bone to the muscle that it touches.
+        glue_mask: Field = [-1.0] Unitless, -1.0, 1.0, Fixed;
+        /// The only muscles that are glued to each other. Empty allows all.
+        glue_include: Names = [] Unitless, 0.0, 0.0, Fixed;
+        /// The muscles to leave out of that.
+        glue_exclude: Names = [] Unitless, 0.0, 0.0, Fixed;
+
+        /// Whether muscles collide with each other.
+        self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
+        /// Whether muscles collide with the bones, attached to them or not.
+        bone_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
         /// Edge of the lattice that fills each muscle. 0 derives it from their mean thickness.
         element_size: f64 = [0.0] Length, 0.0, 1e9, Fixed;
-        /// Damping of jiggle against the bones.
-        damping_ratio: f64 = [0.2] Unitless, 0.0, 100.0, Animated;
+        /// Tetrahedra to use in place of the lattice. Their attributes override the surface's.
+        solid: Extra = [] Unitless, 0.0, 0.0, Fixed;
         /// Multiplies the substeps that Sinew picks.
         quality: f64 = [1.0] Unitless, 0.1, 100.0, Animated;
     }
 
     "tissue" => TissueSettings {
         /// Shear modulus.
-        shape_stiffness: Field = [4e3] Pascals, 1.0, 1e9, Fixed;
+        shape_stiffness: Field = [4e3] Pascals, 1.0, 1e9, Animated;
         /// Bulk modulus.
-        volume_stiffness: Field = [3e4] Pascals, 1.0, 1e10, Fixed;
+        volume_stiffness: Field = [3e4] Pascals, 1.0, 1e10, Animated;
         /// Mass per volume.
         density: Field = [950.0] KilogramsPerCubicMeter, 0.1, 1e5, Fixed;
+        /// Damping of jiggle against the supports.
+        damping_ratio: Field = [0.2] Unitless, 0.0, 100.0, Animated;
+        /// Depth of the tissue over the core. Negative reaches down to the anatomy, or half way to the body's middle.
+        thickness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// A closed mesh around the core, in place of thickness.
+        core_surface: Extra = [] Unitless, 0.0, 0.0, Fixed;
+        /// Curves, such as a skeleton. The core is firm along them, and looser towards the body's surface.
+        core_falloff: Extra = [] Unitless, 0.0, 0.0, Fixed;
+
+        /// Hold of the core on the supports. Core that lies within a muscle or bone is pinned to it, unless there is
+        /// a core_falloff.
+        core_stiffness: Field = [1e5] Pascals, 0.0, 1e10, Animated;
+        /// Damping of those springs.
+        core_damping_ratio: Field = [0.1] Unitless, 0.0, 100.0, Animated;
+        /// Hold of the tissue solid on the core's surface. From 1e8 up they are one, and below that on springs.
+        solid_stiffness: Field = [1e9] Pascals, 0.0, 1e10, Fixed;
+        /// Damping of those springs.
+        solid_damping_ratio: Field = [0.5] Unitless, 0.0, 100.0, Animated;
+        /// Springs that keep the surface at its height over the supports while it slides. Lower is flabbier.
+        surface_stiffness: Field = [9e3] Pascals, 0.0, 1e10, Animated;
+        /// Damping of those springs.
+        surface_damping_ratio: Field = [0.0] Unitless, 0.0, 100.0, Animated;
+        /// The share of the way to its nearest place on the support that such a spring moves in 1/24 s. 0 sticks.
+        slide_rate: Field = [1.0] Unitless, 0.0, 1.0, Animated;
+        /// How far the surface can slide. Negative derives it from the body's size.
+        slide_distance: Field = [-1.0] Length, -1.0, 1e9, Animated;
+
+        /// Scales the core's rest shape. Below 1 it pulls the tissue inwards, which brings out the muscles.
+        core_rest_scale: Field = [1.0] Unitless, 0.5, 2.0, Animated;
+        /// Scales the core's rest volume further.
+        core_volume_scale: Field = [1.0] Unitless, 0.2, 5.0, Animated;
+        /// Scales the tissue solid's rest shape.
+        rest_scale: Field = [1.0] Unitless, 0.5, 2.0, Animated;
+        /// Scales the tissue solid's rest volume further.
+        volume_scale: Field = [1.0] Unitless, 0.2, 5.0, Animated;
+        /// Scales rest lengths along the surface. Below 1 it tightens, and above 1 it goes slack and buckles.
+        surface_rest_scale: Field = [1.0] Unitless, 0.5, 2.0, Animated;
+
+        /// Whether the surface collides with itself.
+        self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
         /// Edge of the lattice that fills the body. 0 derives it from the body's mean thickness.
         element_size: f64 = [0.0] Length, 0.0, 1e9, Fixed;
-        /// Damping of jiggle against the supports.
-        damping_ratio: f64 = [0.2] Unitless, 0.0, 100.0, Animated;
+        /// Tetrahedra to use in place of the lattice. Their attributes override the surface's.
+        solid: Extra = [] Unitless, 0.0, 0.0, Fixed;
         /// Multiplies the substeps that Sinew picks.
         quality: f64 = [1.0] Unitless, 0.1, 100.0, Animated;
     }
 
     "skin" => SkinSettings {
         /// Shear modulus of the solid under the surface.
-        shape_stiffness: Field = [2e3] Pascals, 1.0, 1e9, Fixed;
+        shape_stiffness: Field = [2e3] Pascals, 1.0, 1e9, Animated;
         /// Bulk modulus of the solid under the surface.
-        volume_stiffness: Field = [1e4] Pascals, 1.0, 1e10, Fixed;
+        volume_stiffness: Field = [1e4] Pascals, 1.0, 1e10, Animated;
         /// Young's modulus along the surface.
-        stretch_stiffness: Field = [2e4] Pascals, 0.0, 1e9, Fixed;
-        /// Pull back to its own place on the support, per area and distance slid. Lower slides further.
-        slide_stiffness: Field = [2e5] PascalsPerMeter, 0.0, 1e12, Fixed;
+        stretch_stiffness: Field = [2e4] Pascals, 0.0, 1e9, Animated;
         /// Mass per volume.
         density: Field = [1100.0] KilogramsPerCubicMeter, 0.1, 1e5, Fixed;
+        /// Damping of jiggle against the supports.
+        damping_ratio: Field = [0.3] Unitless, 0.0, 100.0, Animated;
         /// Depth of the solid. It thins where the surface curves too tightly to hold it.
         thickness: Field = [0.002] Length, 1e-9, 1e9, Fixed;
+
+        /// Springs that keep the solid's underside on the support while it slides. Lower is looser, and wrinkles.
+        solid_stiffness: Field = [1250.0] Pascals, 0.0, 1e10, Animated;
+        /// Damping of those springs.
+        solid_damping_ratio: Field = [0.0] Unitless, 0.0, 100.0, Animated;
+        /// Springs that keep the surface on the support while it slides. Higher presses it into crevices.
+        surface_stiffness: Field = [1250.0] Pascals, 0.0, 1e10, Animated;
+        /// Damping of those springs.
+        surface_damping_ratio: Field = [0.0] Unitless, 0.0, 100.0, Animated;
+        /// Pull back to its own place on the support, per area and distance slid. Lower slides further.
+        slide_stiffness: Field = [2e5] PascalsPerMeter, 0.0, 1e12, Animated;
+        /// The share of the way to its nearest place on the support that a spring moves in 1/24 s. 0 sticks.
+        slide_rate: Field = [1.0] Unitless, 0.0, 1.0, Animated;
+        /// How far the surface can slide. Negative derives it from the body's size.
+        slide_distance: Field = [-1.0] Length, -1.0, 1e9, Animated;
+
+        /// Scales the solid's rest shape.
+        rest_scale: Field = [1.0] Unitless, 0.5, 2.0, Animated;
+        /// Scales the solid's rest volume further.
+        volume_scale: Field = [1.0] Unitless, 0.2, 5.0, Animated;
+        /// Scales rest lengths along the surface. Below 1 it tightens, and above 1 it wrinkles.
+        surface_rest_scale: Field = [1.0] Unitless, 0.5, 2.0, Animated;
+
+        /// Whether the surface collides with itself.
+        self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
         /// Spacing of the evenly resampled surface. 0 derives it from the body's mean thickness.
         element_size: f64 = [0.0] Length, 0.0, 1e9, Fixed;
-        /// Damping of jiggle against the supports.
-        damping_ratio: f64 = [0.3] Unitless, 0.0, 100.0, Animated;
+        /// This layer's solid, with its points or attributes edited. Its attributes override the surface's.
+        solid: Extra = [] Unitless, 0.0, 0.0, Fixed;
         /// Multiplies the substeps that Sinew picks.
         quality: f64 = [1.0] Unitless, 0.1, 100.0, Animated;
     }

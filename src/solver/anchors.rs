@@ -3,12 +3,13 @@
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
 
+use super::Run;
 use super::model::{Model, Stencil};
-use super::relaxation::spring_gain;
+use super::relaxation::{relaxation, spring_gains};
 use crate::simd::{Lanes, Offsets, Records, Wide3, gather, scatter, set_lane};
 
 /// Where an anchor is drawn to during one run of substeps. Stiffnesses are forces per length, and may be infinite.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Target {
     pub start: DVec3,
     pub travel: Vec3,
@@ -18,6 +19,35 @@ pub(crate) struct Target {
     pub push: f32,
     pub pull: f32,
     pub along: f32,
+    /// Viscosities, as forces per speed, across the target and along it.
+    pub drags: [f32; 2],
+    /// A steady force, on top of those.
+    pub force: Vec3,
+    /// How far the point slides from the target before the stiffness `stop` sets in.
+    pub range: f32,
+    pub stop: f32,
+    /// The depth behind the target from which the push grows no more.
+    pub give: f32,
+}
+
+impl Default for Target {
+    fn default() -> Self {
+        let [travel, normal, force] = [Vec3::ZERO; 3];
+        let [push, pull, along, range, stop] = [0.0; 5];
+        Self {
+            start: DVec3::ZERO,
+            travel,
+            normal,
+            push,
+            pull,
+            along,
+            drags: [0.0; 2],
+            force,
+            range,
+            stop,
+            give: f32::MAX,
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -32,42 +62,63 @@ pub(super) struct AnchorBatch {
     error: [Lanes; 3],
     travel: [Lanes; 3],
     normal: [Lanes; 3],
-    /// For push, pull and along.
-    gains: [Lanes; 3],
+    /// The correction for the steady force.
+    nudge: [Lanes; 3],
+    /// For push, pull, along, stop, and the two drags.
+    gains: [Lanes; 6],
+    range: Lanes,
+    give: Lanes,
+    inverse_mass: Lanes,
     terms: Vec<Term>,
-    /// Each lane's anchor and that anchor's inverse mass.
-    anchors: Vec<(u32, f32)>,
+    anchors: Vec<u32>,
     is_idle: bool,
 }
 
 impl AnchorBatch {
     pub fn new(model: &Model, stencils: &[Stencil], anchors: &[u32], slot: impl Fn(u32) -> u16) -> Self {
-        let mut batch = Self { is_idle: true, ..Self::default() };
+        let mut batch = Self { anchors: anchors.to_vec(), ..Self::default() };
         for (lane, &anchor) in anchors.iter().enumerate() {
             let stencil = &stencils[anchor as usize];
             batch.terms.resize(batch.terms.len().max(stencil.nodes().len()), Term::default());
             for ((term, &node), &weight) in batch.terms.iter_mut().zip(stencil.nodes()).zip(stencil.weights()) {
                 (term.slots[lane], term.weights.0[lane]) = (slot(node), weight);
             }
-            batch.anchors.push((anchor, model.inverse_mass_of(stencil) as f32));
+            batch.inverse_mass.0[lane] = model.inverse_mass_of(stencil) as f32;
         }
         batch
     }
 
     /// `positions` are relative to `origin`.
     #[inline(always)]
-    pub fn start<S: Simd>(&mut self, simd: S, positions: &Records, origin: DVec3, targets: &[Target], dt_squared: f32) {
+    pub fn start<S: Simd>(&mut self, simd: S, positions: &Records, origin: DVec3, run: &Run) {
+        let (targets, dt_squared) = (run.targets, run.dt_squared());
         self.is_idle = true;
-        for (lane, &(anchor, inverse_mass)) in self.anchors.iter().enumerate() {
+        for (lane, &anchor) in self.anchors.iter().enumerate() {
             let target = &targets[anchor as usize];
-            let gains = [target.push, target.pull, target.along]
-                .map(|stiffness| spring_gain(stiffness, inverse_mass, dt_squared));
-            self.is_idle &= gains == [0.0; 3];
+            self.is_idle &= target.push + target.pull + target.along + target.stop == 0.0;
             set_lane(&mut self.error, lane, (target.start - origin).as_vec3().to_array());
             set_lane(&mut self.travel, lane, target.travel.to_array());
             set_lane(&mut self.normal, lane, target.normal.to_array());
-            set_lane(&mut self.gains, lane, gains);
+            set_lane(&mut self.nudge, lane, target.force.to_array());
+            let Target { push, pull, along, stop, drags, .. } = *target;
+            let [across_drag, along_drag] = drags.map(|drag| run.drag_stiffness(drag));
+            set_lane(
+                &mut self.gains,
+                lane,
+                [push, pull, along, stop, push.max(pull) + across_drag, along + along_drag],
+            );
+            (self.range.0[lane], self.give.0[lane]) = (target.range, target.give);
         }
+        let inverse_mass = self.inverse_mass.load(simd);
+        let along_load = (self.gains[2].load(simd) * inverse_mass * dt_squared).min(1e9);
+        (Wide3::load(simd, &self.nudge) * (relaxation(along_load) * dt_squared)).store(&mut self.nudge);
+        for gain in &mut self.gains {
+            gain.0 = spring_gains(gain.load(simd), inverse_mass, dt_squared).to_array();
+        }
+        // The drags get what the springs leave, so that together they do not overshoot.
+        let [push, pull, along, _, across_drag, along_drag] = &mut self.gains;
+        across_drag.0 = (across_drag.load(simd) - push.load(simd).max(pull.load(simd))).to_array();
+        along_drag.0 = (along_drag.load(simd) - along.load(simd)).to_array();
         self.less_point(simd, Wide3::load(simd, &self.error), positions).store(&mut self.error);
     }
 
@@ -87,12 +138,17 @@ impl AnchorBatch {
         }
         let target_shift =
             Wide3::load(simd, &self.travel).mul_add(time.simd_into(simd), -Wide3::splat(simd, common_shift));
-        let error = self.less_point(simd, Wide3::load(simd, &self.error) + target_shift, shifts);
-        let normal = Wide3::load(simd, &self.normal);
-        let [push, pull, along] = &self.gains;
-        let (depth, along) = (normal.dot(error), along.load(simd));
-        let across = depth.simd_gt(0.0).select(push.load(simd), pull.load(simd));
-        let impulse = normal.mul_add((across - along) * depth, error * along);
+        let change = self.less_point(simd, target_shift, shifts);
+        let (error, normal) = (Wide3::load(simd, &self.error) + change, Wide3::load(simd, &self.normal));
+        let [push, pull, along, stop, across_drag, along_drag] = &self.gains;
+        let (depth, along, along_drag) = (normal.dot(error), along.load(simd), along_drag.load(simd));
+        let slid = depth.mul_add(-depth, error.dot(error)).max(1e-30).sqrt();
+        let excess = (slid - self.range.load(simd)).max(0.0) / slid;
+        let along = excess.mul_add((stop.load(simd) - along).max(0.0), along);
+        let across = depth.simd_gt(0.0).select(push.load(simd), pull.load(simd)) * depth.min(self.give.load(simd));
+        let across = (across_drag.load(simd) - along_drag).mul_add(normal.dot(change), along.mul_add(-depth, across));
+        let impulse =
+            normal.mul_add(across, error.mul_add(along, change.mul_add(along_drag, Wide3::load(simd, &self.nudge))));
         for term in &self.terms {
             let (shift, inverse_mass) = gather(simd, shifts, &term.slots);
             scatter(shifts, &term.slots, impulse.mul_add(term.weights.load(simd) * inverse_mass, shift), inverse_mass);

@@ -15,7 +15,7 @@ use super::links::LinkBatch;
 use super::model::{Model, Stencil};
 use super::partition::Share;
 use super::schedule::Claim;
-use super::tets::{FibreBatch, TetBatch};
+use super::tets::{TetBatch, TetRecipe};
 use crate::simd::Records;
 
 /// Slot 0 holds no particle. Unused lanes read and write it, and it stays zero.
@@ -34,15 +34,13 @@ impl Scratch {
 pub(super) struct Substep {
     /// Gravity times the substep squared.
     pub fall: DVec3,
-    pub dt_squared: f32,
     /// The share of the run that has passed at the end of this substep.
     pub time: f32,
 }
 
 pub(super) struct Block {
     tets: Vec<TetBatch>,
-    /// One per batch of tetrahedra, or none.
-    fibres: Vec<FibreBatch>,
+    recipes: Vec<TetRecipe>,
     links: Vec<LinkBatch>,
     anchors: Vec<AnchorBatch>,
     /// Which of its particles this block moves on, being the first in a substep to use them.
@@ -56,9 +54,8 @@ impl Block {
         let slot_count = 4 * (share.particles.len() + 1);
         let tet_batches = batches(&share.tets, slot_count, |tet| model.tets[tet as usize].nodes.map(slot).into_iter());
         let tets_of = |batch: usize| tet_batches[batch].iter().map(|&tet| &model.tets[tet as usize]);
-        let fibre_count = if model.is_driven { tet_batches.len() } else { 0 };
-        let link_batches =
-            batches(&share.links, slot_count, |link| model.links[link as usize].nodes.map(slot).into_iter());
+        let (tets, recipes) = (0..tet_batches.len()).map(|batch| TetBatch::new(model, tets_of(batch), slot)).unzip();
+        let link_batches = batches(&share.links, slot_count, |link| model.links[link as usize].map(slot).into_iter());
         // Wide and narrow stencils go in separate batches, since a batch costs as much as its widest.
         let (narrow, wide): (Vec<u32>, Vec<u32>) =
             share.anchors.iter().partition(|&&anchor| stencils[anchor as usize].nodes().len() == 1);
@@ -66,12 +63,9 @@ impl Block {
             batches(&anchors, slot_count, |anchor| stencils[anchor as usize].nodes().iter().map(|&node| slot(node)))
         });
         Self {
-            tets: (0..tet_batches.len()).map(|batch| TetBatch::new(model, tets_of(batch), slot)).collect(),
-            fibres: (0..fibre_count).map(|batch| FibreBatch::new(model, tets_of(batch))).collect(),
-            links: link_batches
-                .iter()
-                .map(|batch| LinkBatch::new(model, batch.iter().map(|&link| &model.links[link as usize]), slot))
-                .collect(),
+            tets,
+            recipes,
+            links: link_batches.into_iter().map(|batch| LinkBatch::new(model, batch, slot)).collect(),
             anchors: anchor_batches
                 .iter()
                 .flatten()
@@ -88,16 +82,22 @@ impl Block {
         for (record, &particle) in records.as_chunks_mut().0[1..].iter_mut().zip(own) {
             *record = (positions[particle as usize] - origin).as_vec3().extend(0.0).to_array();
         }
-        for batch in &mut self.tets {
+        let dt_squared = run.dt_squared();
+        for (batch, recipe) in self.tets.iter_mut().zip(&self.recipes) {
+            if let Some(drives) = run.drives {
+                batch.load(simd, recipe, drives, dt_squared);
+            }
             batch.start(simd, records);
         }
         for batch in &mut self.links {
+            if let Some(springs) = run.springs {
+                batch.load(simd, springs, run);
+            }
             batch.start(simd, records);
         }
         for batch in &mut self.anchors {
-            batch.start(simd, records, origin, run.targets, (run.dt * run.dt) as f32);
+            batch.start(simd, records, origin, run);
         }
-        self.fibres.iter_mut().for_each(|batch| batch.drive(run.drives));
     }
 
     #[inline(always)]
@@ -113,16 +113,10 @@ impl Block {
         }
 
         for batch in &self.links {
-            batch.solve(simd, substep.dt_squared, shifts);
+            batch.solve(simd, shifts);
         }
-        if self.fibres.is_empty() {
-            for batch in &self.tets {
-                batch.solve(simd, None, substep.dt_squared, shifts);
-            }
-        } else {
-            for (batch, fibres) in self.tets.iter().zip(&self.fibres) {
-                batch.solve(simd, Some(fibres), substep.dt_squared, shifts);
-            }
+        for batch in &self.tets {
+            batch.solve(simd, shifts);
         }
         // Last, so that contacts have the final say.
         for batch in &self.anchors {

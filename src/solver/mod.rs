@@ -4,6 +4,7 @@
 mod anchors;
 mod batching;
 mod block;
+mod contacts;
 mod links;
 mod model;
 mod particles;
@@ -17,7 +18,10 @@ use glam::DVec3;
 
 pub(crate) use anchors::Target;
 use block::{Block, Scratch, Substep};
-pub(crate) use model::{Link, Model, Stencil, Tet};
+pub(crate) use contacts::Contact;
+use contacts::ContactBlock;
+pub(crate) use links::Spring;
+pub(crate) use model::{Model, Stencil, Tet};
 pub(crate) use particles::Particle;
 use schedule::Schedule;
 pub(crate) use tets::Drive;
@@ -32,11 +36,24 @@ pub(crate) struct Run<'a> {
     pub gravity: DVec3,
     /// One per anchor.
     pub targets: &'a [Target],
-    /// One per `Tet::group`, if the model is driven.
-    pub drives: &'a [Drive],
+    /// One per `Tet::group`, and one per link. None keeps the last run's, which must have had the same `dt`.
+    pub drives: Option<&'a [Drive]>,
+    pub springs: Option<&'a [Spring]>,
+    pub contacts: &'a [Contact],
 }
 
-/// A model sorted for speed. It holds no state that outlives a step.
+impl Run<'_> {
+    fn dt_squared(&self) -> f32 {
+        (self.dt * self.dt) as f32
+    }
+
+    /// A viscosity acts as a spring towards where the run started, whose mean force at a steady speed is the same.
+    fn drag_stiffness(&self, viscosity: f32) -> f32 {
+        viscosity * (2.0 / (self.dt * f64::from(self.substeps + 1))) as f32
+    }
+}
+
+/// A model sorted for speed. Nothing that it holds between steps affects a result.
 pub(crate) struct Solver {
     blocks: Vec<Block>,
     schedule: Schedule,
@@ -60,11 +77,16 @@ impl Solver {
         context.for_each_with(blocks, Scratch::new, |scratch, (block, own)| {
             dispatch!(context.level, simd => block.start(simd, own, &positions, run, scratch));
         });
-        let (fall, dt_squared) = (run.gravity * run.dt * run.dt, (run.dt * run.dt) as f32);
-        self.schedule.run(context, particles, run.substeps, Scratch::new, |scratch, block, index, particles| {
-            let (block, substep) =
-                (&self.blocks[block], Substep { fall, dt_squared, time: (index + 1) as f32 / run.substeps as f32 });
-            dispatch!(context.level, simd => block.run(simd, &substep, particles, scratch));
+        let (contacts, touched) = ContactBlock::sort(run, particles, |particle| self.schedule.home(particle));
+        let (schedule, fall) = (self.schedule.followed_by(&touched), run.gravity * run.dt * run.dt);
+        schedule.run(context, particles, run.substeps, Scratch::new, |scratch, block, index, particles| {
+            let time = (index + 1) as f32 / run.substeps as f32;
+            match self.blocks.get(block) {
+                Some(block) => {
+                    dispatch!(context.level, simd => block.run(simd, &Substep { fall, time }, particles, scratch));
+                }
+                None => contacts[block - self.blocks.len()].run(time, particles),
+            }
         });
         particles.iter_mut().zip(positions).for_each(|(particle, position)| particle.displace(position));
     }

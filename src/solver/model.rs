@@ -1,27 +1,17 @@
 //! What is to be simulated, in working units.
 
-use glam::{DMat3, DVec3, Vec3};
+use glam::{DVec3, Vec3};
+
+use crate::geometry::TetShape;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Tet {
     /// In positive orientation.
     pub nodes: [u32; 4],
-    /// The shear modulus, scaled by the share of the tetrahedron that is filled.
-    pub shear: f64,
-    /// The stiffness of volume change (Lame's lambda plus mu), scaled likewise.
-    pub bulk: f64,
     /// The unit fibre direction at rest, or zero.
     pub fibre: Vec3,
     /// Which [`super::Drive`] applies.
     pub group: u32,
-}
-
-/// A spring between two particles.
-#[derive(Clone, Copy)]
-pub(crate) struct Link {
-    pub nodes: [u32; 2],
-    /// Force per length. The rest length is that between the nodes at rest, and may be zero.
-    pub stiffness: f64,
 }
 
 /// A point as a weighted sum of up to eight particles.
@@ -70,25 +60,13 @@ pub(crate) struct Model {
     /// Zero for a particle that only follows its velocity.
     pub inverse_masses: Vec<f64>,
     pub tets: Vec<Tet>,
-    pub links: Vec<Link>,
-    /// Whether the tetrahedra follow drives.
-    pub is_driven: bool,
-}
-
-/// The rest shape of a tetrahedron.
-pub(crate) struct TetShape {
-    pub volume: f64,
-    /// Of the four linear shape functions.
-    pub gradients: [DVec3; 4],
+    /// The two particles of each spring. Its rest length is that between them at rest, and may be zero.
+    pub links: Vec<[u32; 2]>,
 }
 
 impl Model {
     pub fn shape(&self, tet: &Tet) -> TetShape {
-        let [a, b, c, d] = tet.nodes.map(|node| self.rest[node as usize]);
-        let edges = DMat3::from_cols(b - a, c - a, d - a);
-        let rows = edges.inverse().transpose();
-        let gradients = [-rows.x_axis - rows.y_axis - rows.z_axis, rows.x_axis, rows.y_axis, rows.z_axis];
-        TetShape { volume: edges.determinant() / 6.0, gradients }
+        TetShape::of(&self.rest, tet.nodes)
     }
 
     /// The squared angular frequency at which the tetrahedron alone would vibrate, per unit of modulus.

@@ -22,6 +22,11 @@ impl Particle {
         self.state.truncate()
     }
 
+    #[inline(always)]
+    pub fn inverse_mass(&self) -> f64 {
+        self.state.w
+    }
+
     /// The distance covered in one substep.
     pub fn stride(&self) -> DVec3 {
         self.stride.truncate()

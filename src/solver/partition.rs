@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::block::SLOTS;
 use super::model::{Model, Stencil};
+use crate::geometry::slanted_axis;
 
 /// Larger shares copy fewer particles per constraint and fill their batches better; smaller ones feed more threads.
 const MAX_CONSTRAINTS: usize = 4096;
@@ -58,7 +59,7 @@ impl Cutter<'_> {
     fn nodes<'b>(&'b self, item: &'b Item) -> &'b [u32] {
         match item {
             Item::Tet(tet) => &self.model.tets[*tet as usize].nodes,
-            Item::Link(link) => &self.model.links[*link as usize].nodes,
+            Item::Link(link) => &self.model.links[*link as usize],
             Item::Anchor(anchor) => self.anchors[*anchor as usize].nodes(),
             Item::Loose(node) => std::slice::from_ref(node),
         }
@@ -74,9 +75,7 @@ impl Cutter<'_> {
         let (low, high) = items.iter().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), (centre, _)| {
             (low.min(*centre), high.max(*centre))
         });
-        // The slant breaks the ties of a lattice, so that rounding does not decide the cut.
-        let slant = Vec3::new(1.0, 1.0131, 1.0293);
-        let direction = Vec3::AXES[((high - low) * slant).max_position()] + Vec3::new(1.3e-3, 0.37e-3, 0.11e-3);
+        let direction = Vec3::AXES[slanted_axis((high - low).as_dvec3())] + Vec3::new(1.3e-3, 0.37e-3, 0.11e-3);
         let middle = items.len() / 2;
         items.select_nth_unstable_by(middle, |a, b| a.0.dot(direction).total_cmp(&b.0.dot(direction)));
         let (first, second) = items.split_at_mut(middle);

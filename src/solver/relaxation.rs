@@ -15,12 +15,17 @@ pub(super) fn relaxation<S: Simd>(load: Wide<S>) -> Wide<S> {
     numerator / load.mul_add(numerator, 1.0)
 }
 
-/// The correction per unit of error and of inverse mass, for a spring whose stiffness may be infinite.
+/// The correction per unit of error and of inverse mass, for springs whose stiffness may be infinite.
+#[inline(always)]
+pub(super) fn spring_gains<S: Simd>(stiffness: Wide<S>, inverse_mass: Wide<S>, dt_squared: f32) -> Wide<S> {
+    let inverse_mass = inverse_mass.max(1e-30);
+    let load = (stiffness * inverse_mass * dt_squared).min(1e9);
+    load * relaxation(load) / inverse_mass
+}
+
+/// One of [`spring_gains`].
 pub(super) fn spring_gain(stiffness: f32, inverse_mass: f32, dt_squared: f32) -> f32 {
-    if inverse_mass == 0.0 {
-        return 0.0;
-    }
     let load = (stiffness * inverse_mass * dt_squared).min(1e9);
     let share = load * (1.0 + 0.5 * load);
-    share / ((1.0 + share) * inverse_mass)
+    share / ((1.0 + share) * inverse_mass.max(1e-30))
 }

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::mem::replace;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
@@ -17,14 +18,30 @@ use crate::geometry::Groups;
 const PASSES_BEFORE_STEALING: u32 = 32;
 const PASSES_BEFORE_YIELDING: u32 = 2048;
 
+/// The blocks that a model always has.
 pub(super) struct Schedule {
-    particle_count: usize,
-    /// Per block, each below `particle_count`.
+    /// Per block, each with an entry in `users`.
     particles: Vec<Vec<u32>>,
+    /// The blocks of each particle.
+    users: Groups,
+    graph: Graph,
+}
+
+#[derive(Clone, Default)]
+struct Graph {
     neighbours: Vec<Vec<u32>>,
     colours: Vec<u32>,
-    /// The blocks by colour.
-    order: Vec<usize>,
+}
+
+/// The blocks of one run.
+pub(super) struct Plan<'a> {
+    particle_count: usize,
+    /// Per block, each below `particle_count`.
+    particles: Vec<&'a [u32]>,
+    graph: Graph,
+    /// How many belong to the schedule. Each further block follows one of those in `leaders`.
+    fixed: usize,
+    leaders: Vec<usize>,
 }
 
 /// Exclusive access to one block's particles.
@@ -42,7 +59,7 @@ impl Claim<'_> {
 
     #[inline(always)]
     pub fn get(&mut self, index: usize) -> &mut Particle {
-        // SAFETY: `Schedule::new` indexed a table of `particle_count` with every entry of `own`, and `run` checked
+        // SAFETY: `Schedule` indexed a table of `particle_count` with every entry of `own`, and `run` checked
         // that `all` has that length. `Board::try_block` makes a claim only while no block with the same particle
         // runs, and `&mut self` allows one reference at a time from this claim.
         unsafe { &mut *self.all.add(self.own[index] as usize) }
@@ -56,7 +73,7 @@ struct Progress(AtomicU32);
 
 /// What the threads of one run share.
 struct Board<'a> {
-    schedule: &'a Schedule,
+    plan: &'a Plan<'a>,
     particles: *mut Particle,
     substeps: u32,
     progress: Vec<Progress>,
@@ -76,25 +93,73 @@ impl Drop for PanicFlag<'_> {
     }
 }
 
+impl Graph {
+    /// Adds a block with these earlier neighbours, in the lowest free colour from `least` up.
+    fn push(&mut self, mut others: Vec<u32>, least: u32) {
+        others.sort_unstable();
+        others.dedup();
+        let is_free = |colour: &u32| others.iter().all(|&other| self.colours[other as usize] != *colour);
+        self.colours.push((least..u32::MAX).find(is_free).expect("there are more colours than blocks"));
+        let block = self.neighbours.len() as u32;
+        others.iter().for_each(|&other| self.neighbours[other as usize].push(block));
+        self.neighbours.push(others);
+    }
+
+    /// The blocks by colour.
+    fn order(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.colours.len()).collect();
+        order.sort_by_key(|&block| self.colours[block]);
+        order
+    }
+}
+
 impl Schedule {
+    /// Every particle must be in some block.
     pub fn new(particle_count: usize, particles: Vec<Vec<u32>>) -> Self {
         let users = Groups::new(
             particle_count,
             particles.iter().zip(0..).flat_map(|(own, block)| own.iter().map(move |&particle| (particle, block))),
         );
-        let (mut neighbours, mut colours) = (Vec::new(), Vec::<u32>::new());
+        let mut graph = Graph::default();
         for (own, block) in particles.iter().zip(0..) {
-            let mut others: Vec<u32> =
-                own.iter().flat_map(|&particle| users.of(particle)).copied().filter(|&other| other != block).collect();
-            others.sort_unstable();
-            others.dedup();
-            let is_free = |colour: &u32| others.iter().all(|&other| colours.get(other as usize) != Some(colour));
-            colours.push((0..=block).find(is_free).expect("fewer blocks are coloured than there are colours"));
-            neighbours.push(others);
+            let others = own.iter().flat_map(|&particle| users.of(particle)).copied();
+            graph.push(others.filter(|&other| other < block).collect(), 0);
         }
-        let mut order: Vec<usize> = (0..particles.len()).collect();
-        order.sort_by_key(|&block| colours[block]);
-        Self { particle_count, particles, neighbours, colours, order }
+        Self { particles, users, graph }
+    }
+
+    /// The first block that holds a particle.
+    pub fn home(&self, particle: u32) -> u32 {
+        self.users.of(particle)[0]
+    }
+
+    /// These blocks, and further ones that come after their neighbours among these in each substep. None is empty.
+    pub fn followed_by<'a>(&'a self, further: &'a [Vec<u32>]) -> Plan<'a> {
+        let (mut graph, fixed) = (self.graph.clone(), self.particles.len());
+        // Two further blocks that share a particle are both listed under its home.
+        let (mut guests, mut seen_by) = (vec![Vec::new(); fixed], vec![u32::MAX; fixed]);
+        for (own, block) in further.iter().zip(fixed as u32..) {
+            let mut others = Vec::new();
+            for &particle in own {
+                let users = self.users.of(particle);
+                others.extend(users.iter().filter(|&&user| replace(&mut seen_by[user as usize], block) != block));
+                let guests = &mut guests[users[0] as usize];
+                if guests.last() != Some(&block) {
+                    others.extend_from_slice(guests);
+                    guests.push(block);
+                }
+            }
+            let last = others.iter().filter_map(|&other| self.graph.colours.get(other as usize)).max();
+            let least = last.map_or(0, |colour| colour + 1);
+            graph.push(others, least);
+        }
+        Plan {
+            particle_count: self.users.len(),
+            particles: self.particles.iter().chain(further).map(Vec::as_slice).collect(),
+            graph,
+            fixed,
+            leaders: further.iter().map(|own| self.home(own[0]) as usize).collect(),
+        }
     }
 
     pub fn particles(&self) -> &[Vec<u32>] {
@@ -103,18 +168,19 @@ impl Schedule {
 
     /// For each block, the positions in its list of the particles that no block uses earlier in a substep.
     pub fn first_uses(&self) -> Vec<Vec<u16>> {
-        let mut is_used = vec![false; self.particle_count];
-        let mut first_uses = vec![Vec::new(); self.order.len()];
-        for &block in &self.order {
+        let mut is_used = vec![false; self.users.len()];
+        let mut first_uses = vec![Vec::new(); self.particles.len()];
+        for block in self.graph.order() {
             let own = (0..).zip(&self.particles[block]);
             first_uses[block].extend(
-                own.filter(|(_, particle)| !std::mem::replace(&mut is_used[**particle as usize], true))
-                    .map(|(index, _)| index),
+                own.filter(|(_, particle)| !replace(&mut is_used[**particle as usize], true)).map(|(index, _)| index),
             );
         }
         first_uses
     }
+}
 
+impl Plan<'_> {
     /// Calls `work(scratch, block, substep, particles)` for every block and substep.
     pub fn run<T>(
         &self,
@@ -125,9 +191,10 @@ impl Schedule {
         work: impl Fn(&mut T, usize, u32, Claim) + Sync,
     ) {
         assert!(particles.len() == self.particle_count && (1..u32::MAX / 2).contains(&substeps));
-        let count = self.order.len();
+        let order = self.graph.order();
+        let count = order.len();
         let run = &Board {
-            schedule: self,
+            plan: self,
             particles: particles.as_mut_ptr(),
             substeps,
             progress: (0..count).map(|_| Progress::default()).collect(),
@@ -135,18 +202,20 @@ impl Schedule {
             has_panicked: AtomicBool::new(false),
         };
         // Below three blocks a thread, nearly all are neighbours and further threads would only wait.
-        context.team(count / 3, |member, size| {
+        context.team(self.fixed / 3, |member, size| {
             let _flag = PanicFlag(&run.has_panicked);
             let mut scratch = scratch();
             let mut attempt =
                 |block: usize| run.try_block(block, |substep, claim| work(&mut scratch, block, substep, claim));
             // Each thread keeps to one region while it can, so that its data stays in its cache.
-            let own: Vec<usize> = self.order.iter().copied().filter(|block| block * size / count == member).collect();
+            let leader = |block: usize| block.checked_sub(self.fixed).map_or(block, |further| self.leaders[further]);
+            let is_own = |&block: &usize| leader(block) * size / self.fixed == member;
+            let own: Vec<usize> = order.iter().copied().filter(is_own).collect();
             let mut idle_passes = 0;
             while run.unfinished.load(Relaxed) > 0 && !run.has_panicked.load(Relaxed) {
                 if own.iter().filter(|&&block| attempt(block)).count() > 0 {
                     idle_passes = 0;
-                } else if idle_passes >= PASSES_BEFORE_STEALING && self.order.iter().any(|&block| attempt(block)) {
+                } else if idle_passes >= PASSES_BEFORE_STEALING && order.iter().any(|&block| attempt(block)) {
                     idle_passes = PASSES_BEFORE_STEALING;
                 } else if idle_passes < PASSES_BEFORE_YIELDING {
                     idle_passes += 1;
@@ -166,7 +235,7 @@ impl Board<'_> {
     /// s, and `b` has finished at least s, so `b` would need `a` to have finished s + 1. While `b` runs s, `a` has
     /// finished s + 1 and would need the same of `b`. The acquiring loads make the neighbours' writes visible.
     fn try_block(&self, block: usize, work: impl FnOnce(u32, Claim)) -> bool {
-        let Schedule { neighbours, colours, particles, .. } = self.schedule;
+        let Plan { graph: Graph { neighbours, colours }, particles, .. } = self.plan;
         let progress = &self.progress[block].0;
         let seen = progress.load(Acquire);
         let substep = seen / 2;
@@ -179,7 +248,7 @@ impl Board<'_> {
         if !is_ready || progress.compare_exchange(seen, seen + 1, AcqRel, Relaxed).is_err() {
             return false;
         }
-        work(substep, Claim { all: self.particles, own: &particles[block], lifetime: PhantomData });
+        work(substep, Claim { all: self.particles, own: particles[block], lifetime: PhantomData });
         progress.store(seen + 2, Release);
         if substep + 1 == self.substeps {
             self.unfinished.fetch_sub(1, Relaxed);

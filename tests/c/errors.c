@@ -105,7 +105,7 @@ static void test_layers(sinew_context *context, sinew_collider *collider) {
   INVALID(sinew_layer_get_info(layer, NULL), "'out' is null");
   INVALID(sinew_layer_get_points(layer, NULL), "'out' is null");
   INVALID(sinew_layer_get_points(layer, &(sinew_points_out){corners, 4, 0, SINEW_F64}), "'out' has 4 points, but 336");
-  INVALID(sinew_layer_new_solid(NULL, &solid), "'layer' is null");
+  INVALID(sinew_layer_new_geometry(NULL, "solid", &solid), "'layer' is null");
   INVALID(sinew_layer_new_surface((sinew_layer *)collider, &surface), "'layer' is a sinew_collider");
 
   sinew_simulation *simulation;

@@ -28,6 +28,7 @@ sinew_points_out write_view(void *points, size_t count);
 sinew_params *make_params(const char *kind, const char *name, double value);
 
 void test_stages(void);
+void test_rigging(void);
 void test_errors(void);
 
 #endif

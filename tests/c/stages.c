@@ -185,7 +185,7 @@ static void test_soft_body(sinew_context *context) {
   OK(sinew_simulation_step(simulation, 1));
   OK(sinew_layer_get_info(body, &info));
   CHECK(info.point_count == 4 && info.tet_count == 1 && info.attachment_count == 3 && info.substeps > 1);
-  OK(sinew_layer_new_solid(body, &solid));
+  OK(sinew_layer_new_geometry(body, "solid", &solid));
   OK(sinew_geometry_get_points(solid, &out));
   OK(sinew_geometry_get_indices(solid, found, 4));
   // The free corner has a quarter of the mass, so it stretches by density x g x height^2 / (4 E).
@@ -207,7 +207,11 @@ static void test_every_default_can_be_set(void) {
     for (size_t index = 0; index < count; index++) {
       sinew_param_info info;
       OK(sinew_param_describe(kind, index, 0.01, &info));
-      CHECK(strlen(info.help) > 10 && info.min < info.max);
+      CHECK(strlen(info.help) > 10);
+      if (info.value_type == SINEW_NAMES || info.value_type == SINEW_GEOMETRY) {
+        continue;
+      }
+      CHECK(info.min < info.max);
       OK(info.value_type == SINEW_VECTOR ? sinew_params_set_vector(params, info.name, info.default_value)
                                          : sinew_params_set(params, info.name, info.default_value[0]));
     }

@@ -82,6 +82,10 @@ def tet_volumes(solid):
     return np.linalg.det(corners[:, 1:] - corners[:, :1]) / 6
 
 
+def piece_count(solid):
+    return igl.connected_components(igl.adjacency_matrix(solid.indices.reshape(-1, 4).astype(np.int64)))[0]
+
+
 def part_volumes(mesh, points):
     """By name, or one volume for a mesh without names."""
     names = np.broadcast_to(mesh.prim_attrs.get("name", ""), len(mesh.counts))
@@ -108,3 +112,9 @@ def along_segments(points, per_curve, samples=8):
 
 def segment_lengths(points, per_curve):
     return np.linalg.norm(np.diff(points.reshape(-1, per_curve, 3).astype(np.float64), axis=1), axis=2)
+
+
+def self_overlap(mesh, points, depth):
+    """Whether each point has another part of the same surface reaching at least this far in under it."""
+    triangles = fan_triangles(mesh).astype(np.int64)
+    return igl.fast_winding_number(points, triangles, points - depth * igl.per_vertex_normals(points, triangles)) > 1.5

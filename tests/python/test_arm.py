@@ -126,7 +126,11 @@ def test_muscles_end_on_the_bones_that_an_atlas_gives(arm):
     messages = []
     with sinew.Context(log=messages.append):
         sinew.muscle_solidify(arm.anatomy.muscles, on=[sinew.Collider(arm.anatomy.bones)])
-    ends = {message.split("'")[1]: set(message.split(" runs from ")[1].split(" to ")) for message in messages}
+    ends = {
+        message.split("'")[1]: set(message.split(" runs from ")[1].split(" to "))
+        for message in messages
+        if "runs" in message
+    }
     assert len(ends) == 39 and not any("nothing" in bones for bones in ends.values())
     atlas = {
         "biceps_long_head": {"scapula", "radius"},

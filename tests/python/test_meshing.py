@@ -5,17 +5,12 @@ import numpy as np
 import pytest
 
 import sinew
-from shapes import ball, box, joined, moved, rod, rotation, run, signed_distances, spindle, tet_volumes
+from shapes import ball, box, joined, moved, piece_count, rod, rotation, run, signed_distances, spindle, tet_volumes
 from sinew.preview import fan_triangles
 
 
 def triangle_mesh(points, triangles):
     return sinew.Geometry.mesh(points, np.full(len(triangles), 3), triangles)
-
-
-def piece_count(solid):
-    adjacency = igl.adjacency_matrix(solid.indices.reshape(-1, 4).astype(np.int64))
-    return igl.connected_components(adjacency)[0]
 
 
 def test_a_lattice_covers_the_surface_with_even_tetrahedra():
@@ -138,10 +133,10 @@ def test_skin_is_even_whatever_the_input(mesh):
 
 def test_raw_scans_in_millimetres_mesh_as_one_muscle(data):
     for file in sorted((data / "anatomy/raw").glob("*.obj")):
-        messages = []
-        with sinew.Context(meters_per_unit=0.001, log=messages.append):
+        with sinew.Context(meters_per_unit=0.001):
             mesh = sinew.read(file)
             muscle = sinew.muscle_solidify(mesh)
             run(sinew.Simulation([muscle], gravity=(0, 0, 0)), 2)
-        assert len(messages) == 1
+        solid = muscle.solid
+        assert len(set(solid.prim_attrs["muscle_id"])) == 1 and piece_count(solid) == 1
         assert np.abs(muscle.points - mesh.points).max() < 0.01

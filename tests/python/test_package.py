@@ -79,7 +79,7 @@ def in_centimetres():
         (lambda: sinew.Context(thread=2), "did you mean 'threads'"),
         (lambda: sinew.Context(threads=1.5), "'threads' is 1.5"),
         (lambda: sinew.soft_body(MESH, youngs="soft"), "did you mean 'young_modulus'"),
-        (lambda: sinew.soft_body(MESH, density="heavy"), "'density' must be a number"),
+        (lambda: sinew.soft_body(MESH, density="heavy"), "'density' takes one number"),
         (lambda: sinew.soft_body(MESH, poisson_ratio=0.5), "'poisson_ratio' is 0.5"),
         (lambda: sinew.soft_body(MESH, young_modulus=1e10, density=1), "substeps a frame"),
         (lambda: sinew.soft_body(MESH, on=[sinew.Collider(MESH)]), "none is pinned"),

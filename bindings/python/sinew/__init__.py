@@ -6,7 +6,7 @@ from .context import Context
 from .files import read
 from .geometry import Geometry
 from .groom import Dodge, GuideDeform
-from .layers import Layer, muscle_solidify, skin_solidify, soft_body, tissue_solidify
+from .layers import Layer, Rider, muscle_solidify, skin_solidify, soft_body, tissue_solidify
 from .params import Parameter, kinds, parameters
 from .simulation import Simulation
 
@@ -20,6 +20,7 @@ __all__ = [
     "GuideDeform",
     "Layer",
     "Parameter",
+    "Rider",
     "Simulation",
     "kinds",
     "muscle_solidify",

@@ -39,7 +39,17 @@ class ParamInfo(ctypes.Structure):
 
 
 class GeometryInfo(ctypes.Structure):
-    _fields_ = (("point_count", c_size_t), ("primitive_count", c_size_t), ("index_count", c_size_t))
+    _fields_ = (
+        ("point_count", c_size_t),
+        ("primitive_count", c_size_t),
+        ("index_count", c_size_t),
+        ("attribute_count", c_size_t),
+        ("primitive", c_uint32),
+    )
+
+
+class AttributeInfo(ctypes.Structure):
+    _fields_ = (("width", c_size_t), ("domain", c_uint32))
 
 
 class LayerInfo(ctypes.Structure):
@@ -71,6 +81,8 @@ SIGNATURES = {
     "params_set": "ppd",
     "params_set_vector": "ppp",
     "params_set_for_part": "pppd",
+    "params_set_names": "pppps",
+    "params_set_geometry": "ppp",
     "params_free": "p",
     "param_count": "pp",
     "param_describe": "psdp",
@@ -82,7 +94,11 @@ SIGNATURES = {
     "geometry_get_info": "pp",
     "geometry_get_points": "pp",
     "geometry_get_indices": "pps",
+    "geometry_get_counts": "pps",
     "geometry_free": "p",
+    "attribute_get_info": "psp",
+    "attribute_get_names": "pspsp",
+    "attribute_get_values": "psps",
     "collider_new": "pppp",
     "collider_move": "pp",
     "collider_free": "p",
@@ -90,11 +106,16 @@ SIGNATURES = {
     "layer_set": "pp",
     "layer_get_info": "pp",
     "layer_get_points": "pp",
-    "layer_new_solid": "pp",
+    "layer_get_report": "ppsp",
+    "layer_new_geometry": "ppp",
     "layer_new_surface": "pp",
     "layer_free": "p",
+    "rider_new": "ppp",
+    "rider_get_points": "pp",
+    "rider_free": "p",
     "simulation_new": "ppspspp",
     "simulation_step": "pd",
+    "simulation_settle": "p",
     "simulation_save": "ppsp",
     "simulation_restore": "pps",
     "simulation_free": "p",
@@ -151,6 +172,20 @@ def call(name: str, *arguments: object) -> None:
         raise raised
     if status != 0:
         raise Error(library.sinew_last_error().decode(), status)
+
+
+def call_for_bytes(name: str, *arguments: object) -> bytes:
+    """Call a function whose last arguments are a buffer, its capacity and the size."""
+    size = c_size_t()
+    call(name, *arguments, None, 0, ctypes.byref(size))
+    buffer = ctypes.create_string_buffer(size.value)
+    call(name, *arguments, buffer, size.value, ctypes.byref(size))
+    return buffer.raw[: size.value]
+
+
+def text_array(texts: Sequence[str]) -> tuple[object, int]:
+    """The pointer and count of a C array of strings."""
+    return (c_char_p * len(texts))(*map(encode, texts)), len(texts)
 
 
 class Handle:

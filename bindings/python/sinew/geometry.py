@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Indices, Points, as_indices, as_points, view
-from ._library import Error, GeometryInfo, Handle, call, encode
+from ._library import AttributeInfo, Error, GeometryInfo, Handle, call, call_for_bytes, text_array
 
 _COUNTER_CLOCKWISE = 1
 _PER_POINT, _PER_PRIMITIVE = 1, 2
+_KINDS: dict[int, Literal["mesh", "curves", "tets"]] = {1: "mesh", 2: "curves", 3: "tets"}
 
 
 @dataclass(eq=False, repr=False)
@@ -91,17 +91,30 @@ def _set_attribute(handle: Handle, domain: int, name: str, values: ArrayLike, co
         # Equal texts come in long runs, and only the first of each run needs a label.
         starts = np.r_[True, array[1:] != array[:-1]][: len(array)]
         texts = [text.decode(errors="replace") if isinstance(text, bytes) else str(text) for text in array[starts]]
-        labels = (ctypes.c_char_p * len(texts))(*map(encode, texts))
         indices = np.cumsum(starts, dtype=np.int32) - 1
-        call("geometry_set_text", handle, domain, name, labels, len(labels), indices.ctypes.data, len(indices))
+        call("geometry_set_text", handle, domain, name, *text_array(texts), indices.ctypes.data, len(indices))
     else:
         raise Error(f"attribute '{name}' must hold numbers, or one text per element")
 
 
-def tets_from_handle(handle: Handle) -> Geometry:
+def geometry_from_handle(handle: Handle) -> Geometry:
     info = GeometryInfo()
     call("geometry_get_info", handle, info)
-    points, indices = np.empty((info.point_count, 3)), np.empty(info.index_count, np.int32)
+    points = np.empty((info.point_count, 3))
+    counts, indices = np.empty(info.primitive_count, np.int32), np.empty(info.index_count, np.int32)
     call("geometry_get_points", handle, view(points))
+    call("geometry_get_counts", handle, counts.ctypes.data, len(counts))
     call("geometry_get_indices", handle, indices.ctypes.data, len(indices))
-    return Geometry("tets", points, np.full(info.primitive_count, 4, np.int32), indices)
+    kind = _KINDS[info.primitive]
+    geometry = Geometry(kind, points, counts, np.arange(len(points), dtype=np.int32) if kind == "curves" else indices)
+    for index in range(info.attribute_count):
+        attribute = AttributeInfo()
+        call("attribute_get_info", handle, index, attribute)
+        name, *labels = call_for_bytes("attribute_get_names", handle, index).decode().split("\0")[:-1]
+        is_per_point = attribute.domain == _PER_POINT
+        count = len(points if is_per_point else counts)
+        values = np.empty((count, attribute.width) if attribute.width > 1 else count)
+        call("attribute_get_values", handle, index, values.ctypes.data, values.size)
+        attributes = geometry.point_attrs if is_per_point else geometry.prim_attrs
+        attributes[name] = values if attribute.width else np.array(labels, object)[values.astype(int)]
+    return geometry

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ._arrays import Points, view
-from ._library import Handle, LayerInfo, call, handle_array
+from ._arrays import Points, output, view
+from ._library import Error, Handle, LayerInfo, call, call_for_bytes, handle_array
 from .collider import Surface, surface_handles
 from .context import current
-from .geometry import Geometry, geometry_handle, tets_from_handle
+from .geometry import Geometry, geometry_from_handle, geometry_handle
 from .params import Value, make_params
 
 
@@ -43,10 +43,24 @@ class Layer(Surface):
         call("layer_get_points", self._handle, view(points))
         return points
 
+    def geometry(self, name: str) -> Geometry:
+        """One of its outputs as it is now, such as "strain", "attachments", "fibres" or "core_surface"."""
+        return geometry_from_handle(Handle("geometry", "layer_new_geometry", self._handle, str(name)))
+
     @property
     def solid(self) -> Geometry:
-        """Its tetrahedra now."""
-        return tets_from_handle(Handle("geometry", "layer_new_solid", self._handle))
+        """Its tetrahedra now, with the paint that has reached them."""
+        return self.geometry("solid")
+
+    @property
+    def surface(self) -> Geometry:
+        """Its polygons now."""
+        return self.geometry("surface")
+
+    @property
+    def report(self) -> list[str]:
+        """What Sinew found while it made the layer: each muscle's ends, loose muscles, and overlaps."""
+        return call_for_bytes("layer_get_report", self._handle)[:-1].decode().splitlines()
 
     @property
     def tet_count(self) -> int:
@@ -61,6 +75,27 @@ class Layer(Surface):
     def substeps(self) -> int:
         """How many Sinew picked for the last step."""
         return int(self._info().substeps)
+
+
+class Rider:
+    """Any geometry that moves with a layer. It lies where the layer is modelled, or has a `tpose` that does."""
+
+    def __init__(self, geometry: Geometry, on: Layer) -> None:
+        if not isinstance(on, Layer):
+            raise Error(f"'on' must be a layer, not {type(on).__name__}")
+        self._layer = on
+        self._handle = Handle("rider", "rider_new", on._handle, geometry_handle(geometry, "geometry"))
+        self._count = len(geometry.points)
+
+    def apply(self, out: Points | None = None) -> Points:
+        """Its points now, in `out` or in a new float64 array."""
+        points = output(out, self._count, np.dtype(np.float64))
+        call("rider_get_points", self._handle, view(points))
+        return points
+
+    @property
+    def points(self) -> Points:
+        return self.apply()
 
 
 def muscle_solidify(muscles: Geometry, on: Surface | Iterable[Surface] = (), **params: Value) -> Layer:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import ctypes
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 
-from ._library import Error, Handle, ParamInfo, call, library
+from ._library import Error, Handle, ParamInfo, call, library, text_array
+from .geometry import Geometry, geometry_handle
 
-#: A number, three numbers, or a number per part.
-Value: TypeAlias = float | Sequence[float] | Mapping[str, float] | Mapping[int, float]
+_Plain: TypeAlias = float | str | Sequence[float] | Sequence[str]
+#: A number, three numbers, names, a number or names per part, or a geometry.
+Value: TypeAlias = _Plain | Mapping[str, _Plain] | Mapping[int, _Plain] | Geometry
 
-_TYPES = {1: "number", 2: "integer", 3: "toggle", 4: "vector"}
+_TYPES = {1: "number", 2: "integer", 3: "toggle", 4: "vector", 5: "names", 6: "geometry"}
 _UNKNOWN_PARAMETER = 2
 
 
@@ -57,14 +59,27 @@ def _describe(kind: str, index: int, meters_per_unit: float) -> Parameter:
 def make_params(kind: str, values: Mapping[str, Value]) -> Handle:
     params = Handle("params", "params_new", kind)
     for name, value in values.items():
-        if isinstance(value, Mapping):
-            for part, number in value.items():
-                call("params_set_for_part", params, name, str(part), _numbers(params, name, number, [()]).item())
+        if isinstance(value, Geometry):
+            call("params_set_geometry", params, name, geometry_handle(value, name))
+        elif isinstance(value, Mapping):
+            for part, own in value.items():
+                if (names := _names(own)) is not None:
+                    call("params_set_names", params, name, str(part), *text_array(names))
+                else:
+                    call("params_set_for_part", params, name, str(part), _numbers(params, name, own, [()]).item())
+        elif (names := _names(value)) is not None:
+            call("params_set_names", params, name, None, *text_array(names))
         elif (numbers := _numbers(params, name, value, [(), (3,)])).shape:
             call("params_set_vector", params, name, numbers.ctypes.data)
         else:
             call("params_set", params, name, numbers.item())
     return params
+
+
+def _names(value: object) -> list[str] | None:
+    if isinstance(value, str):
+        return [value]
+    return list(value) if isinstance(value, Collection) and all(isinstance(item, str) for item in value) else None
 
 
 def _numbers(params: Handle, name: str, value: object, shapes: list[tuple[int, ...]]) -> np.typing.NDArray[np.float64]:
@@ -80,4 +95,4 @@ def _numbers(params: Handle, name: str, value: object, shapes: list[tuple[int, .
         # An unknown name is the more useful thing to hear of.
         if error.status == _UNKNOWN_PARAMETER:
             raise
-    raise Error(f"'{name}' must be a number, three numbers or a number per part, not {value!r:.80}")
+    raise Error(f"'{name}' must be a number, three numbers, names, a value per part or a Geometry, not {value!r:.80}")

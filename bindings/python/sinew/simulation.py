@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import ctypes
 import numbers
 from collections.abc import Iterable
 
-from ._library import Error, Handle, call, handle_array
+from ._library import Error, Handle, call, call_for_bytes, handle_array
 from .collider import Surface, surface_handles
 from .context import current
 from .layers import Layer
@@ -36,13 +35,13 @@ class Simulation:
             raise Error(f"'seconds' must be a number, not {type(seconds).__name__}")
         call("simulation_step", self._handle, float(seconds))
 
+    def settle(self) -> None:
+        """Take supports and colliders to where they were last moved, and come to rest there without inertia."""
+        call("simulation_settle", self._handle)
+
     def save(self) -> bytes:
         """The layers' states and parameters, and the poses of their supports and of the colliders."""
-        size = ctypes.c_size_t()
-        call("simulation_save", self._handle, None, 0, ctypes.byref(size))
-        buffer = ctypes.create_string_buffer(size.value)
-        call("simulation_save", self._handle, buffer, size.value, ctypes.byref(size))
-        return buffer.raw[: size.value]
+        return call_for_bytes("simulation_save", self._handle)
 
     def restore(self, state: bytes) -> None:
         """Return to a state saved from this simulation, or from one made of the same input."""

@@ -3,155 +3,169 @@
 mod ends;
 mod fibres;
 mod flex;
+mod graph;
+mod lines;
+mod neighbours;
+mod report;
+mod selection;
 mod ties;
+mod tune;
 
-pub(super) use flex::{MuscleState, Muscles};
+use std::collections::BTreeMap;
 
-use super::attachment::{Attachment, Springs};
-use super::body::{Body, Kind};
-use super::damping::{Damping, Frequency};
-use super::flesh::{Input, Material, Patch, lattice_body, patches};
-use super::supports::Supports;
+use glam::DVec3;
+
+pub(super) use flex::Flex;
+pub(super) use tune::tune;
+
+use super::attachment::{Bond, Hold, Role, is_firm};
+use super::body::{Body, Kind, Mesh};
+use super::collisions::Collisions;
+use super::flesh::{Filling, Flesh, Patch, model, patches, stencil};
+use super::input::Input;
+use super::supports::{Seat, Supports};
 use crate::context::Context;
 use crate::error::Result;
-use crate::geometry::{Geometry, Seams};
-use crate::meshing::{Cell, Lattice};
+use crate::geometry::{Geometry, Primitive, Seams, enclosed_volume};
 use crate::params::{MuscleSettings, Params};
-use ends::End;
-use ties::Ties;
+use crate::solver::Stencil;
+use ends::{End, Grasp, Search};
+use fibres::Fibre;
+use lines::Line;
+use report::Insertion;
+use selection::Selection;
 
 /// Across the muscles' mean thickness, which their tendons keep low.
 const CELLS_ACROSS: f64 = 1.0;
-/// The shear modulus of tendon over that of the belly.
-const TENDON_STIFFENING: f64 = 3.0;
-/// In cells: the gap up to which a muscle slides on a bone, and that from which an end prefers another muscle.
+/// In default cells: the gap up to which a muscle slides on a bone.
 const SLIDING_REACH: f64 = 2.0;
-const FAR_FROM_BONE: f64 = 1.5;
-/// In cells: the depth of the muscle that sets the frequency of its jiggle.
-const JIGGLE_DEPTH: f64 = 6.0;
 
-/// What is found out about one muscle.
-struct Muscle<'a> {
-    cells: &'a [Cell],
-    ends: [End; 2],
-    /// The muscle that each end is joined to in place of a bone.
-    hosts: [Option<u32>; 2],
+/// What a layer of muscles has beyond other layers.
+pub(super) struct Muscles {
+    /// Per cell.
+    pub fibres: Vec<Fibre>,
+    /// Per muscle: its flex lines, and its triangles with the volume that they enclose at rest.
+    pub lines: Vec<Vec<Line>>,
+    surfaces: Vec<(Vec<[u32; 3]>, f64)>,
+    pub insertions: Vec<Insertion>,
+    /// The nodes that glue has welded, each with two muscles that share it.
+    pub welds: Vec<(u32, [u32; 2])>,
 }
 
-pub(super) fn build<'a>(
-    context: &Context,
-    geometry: &'a Geometry,
-    bones: Supports,
-    params: &Params,
-) -> Result<(Input<'a>, Body)> {
+pub(super) fn build(context: &Context, geometry: &Geometry, bones: Supports, params: &Params) -> Result<Body> {
     let settings = MuscleSettings::read(params, context.meters_per_unit)?;
-    let input = Input::new(geometry, Seams::WithinParts)?;
-    let materials = input.materials(&settings.shape_stiffness, &settings.volume_stiffness, &settings.density)?;
-    let fibre_stiffness = input.paint(&settings.fiberstiffness)?;
-    let mut surfaces = vec![Vec::new(); input.parts.names.len()];
-    for (&triangle, &part) in input.rest.surface.triangles.iter().zip(&input.rest.surface.part_of_triangle) {
-        surfaces[part as usize].push(triangle);
-    }
-    let lattice = input.lattice(context, &surfaces, settings.element_size, CELLS_ACROSS)?;
-    let patches = patches(&lattice);
-    let belly = |cell: usize| materials[lattice.cells[cell].source as usize];
+    let given_lines = Geometry::given(&settings.flex_lines, Primitive::Curves)?;
+    let (element_size, solid) = (settings.element_size, Some(&settings.solid));
+    let filling = Filling { has_parts: true, element_size, cells_across: CELLS_ACROSS, solid };
+    let flesh = filling.fill(context, Input::new(geometry, Seams::WithinParts)?)?;
+    let (patches, mut ends) = (patches(&flesh.solid), find_ends(context, &flesh, &bones, &settings)?);
+    let fibres = groom_fibres(context, &flesh, &ends, &settings)?;
+    context.checkpoint("attaching", 0.3)?;
+    let neighbours = neighbours::join(context, &flesh, &patches, &mut ends, &settings)?;
+    context.checkpoint("attaching", 0.6)?;
 
-    let cells_of = |part: u32| {
-        &lattice.cells[lattice.cells.partition_point(|cell| cell.part < part)
-            ..lattice.cells.partition_point(|cell| cell.part <= part)]
-    };
-    let parts: Vec<_> = (0..surfaces.len() as u32).map(cells_of).collect();
-    let mut muscles =
-        context.map(&parts, |&cells| Muscle { cells, ends: ends::find(&lattice, cells, &bones), hosts: [None; 2] });
-    let fibres: Vec<_> =
-        context.map(&muscles, |muscle| fibres::trace(muscle.cells, &muscle.ends)).into_iter().flatten().collect();
-    context.checkpoint("attaching", 0.5)?;
-    let mut ties = Ties::new(&lattice, &patches, |cell| belly(cell).shear);
-    join_heads(&mut muscles, &mut ties, lattice.size());
-    muscles
+    let Flesh { mut solid, paint, span, .. } = flesh;
+    let lines = lines::of_muscles(given_lines.as_deref(), &paint.input, &solid, &ends, &bones)?;
+    let numbers = solid.weld(neighbours.welds.iter().map(|weld| weld.nodes));
+    let model = model(&solid, &paint.values(&settings.density)?, |cell| fibres[cell].direction);
+    let mut body = Body::new(context, Kind::Muscle, model, Mesh::Solid(Box::new(solid)), paint, span, bones);
+    let links = neighbours.links.iter().map(|(nodes, bond)| (nodes.map(|node| numbers[node as usize]), *bond));
+    body.link(links.filter(|([a, b], _)| a != b));
+    attach_ends(&mut body, &ends, &settings)?;
+    let seats = slide_on_bones(context, &mut body, &patches, &settings)?;
+    body.collisions = Collisions::of_muscles(context, &body, settings.self_collision, settings.bone_collision);
+
+    let insertions = report::insertions(&body, &ends);
+    let depths = seats
         .iter()
-        .zip(&input.parts.names)
-        .for_each(|(muscle, name)| context.log(&describe(muscle, name, &input.parts.names, &bones)));
-
-    let material = |cell: usize| {
-        let shear = belly(cell).shear * (1.0 + (TENDON_STIFFENING - 1.0) * fibres[cell].tendon);
-        Material { shear, bulk: belly(cell).bulk.max(shear), ..belly(cell) }
+        .map(|(muscle, seat)| (*muscle, body.supports.part_name(seat.support, seat.at.triangle), -seat.distance));
+    body.report = report::lines(&body, &insertions, &neighbours, depths);
+    let with_volume = |triangles: Vec<[u32; 3]>| {
+        let volume = enclosed_volume(&body.paint.input.rest.points, &triangles);
+        (triangles, volume)
     };
-    let mut body = lattice_body(context, Kind::Muscle, &input, &lattice, &patches, bones, material);
-    body.model.tets.iter_mut().for_each(|tet| tet.fibre = fibres[tet.group as usize].direction);
-    body.model.is_driven = true;
-    body.model.links = ties.links();
-    for Muscle { cells, ends, .. } in &muscles {
-        ends.iter().flat_map(|end| &end.fixed).for_each(|&(cell, _, seat)| body.fix(&cells[cell].nodes, Some(seat)));
-    }
-    slide_on_bones(context, &mut body, &patches, belly);
-
-    let lines = muscles.iter().map(|muscle| line(muscle, &muscles, &lattice, &body.supports)).collect();
-    let strength = |(index, cell): (usize, &Cell)| {
-        fibre_stiffness[cell.source as usize] * (1.0 - fibres[index].tendon) / material(index).shear
-    };
-    body.muscles =
-        Some(Muscles::new(&input, &lattice, surfaces, lines, lattice.cells.iter().enumerate().map(strength).collect()));
-    body.damping = Damping::new(&body, Frequency::of_flesh(&body.model, JIGGLE_DEPTH * lattice.size()));
-    Ok((input, body))
+    let surfaces = body.paint.input.part_surfaces().into_iter().map(with_volume).collect();
+    let welds: BTreeMap<_, _> =
+        neighbours.welds.iter().map(|weld| (numbers[weld.nodes[0] as usize], weld.muscles)).collect();
+    body.muscles = Some(Muscles { fibres, lines, surfaces, insertions, welds: welds.into_iter().collect() });
+    Ok(body)
 }
 
-/// An end that stops short of any bone, on a muscle that is attached, is taken for a head that merges into it.
-fn join_heads(muscles: &mut [Muscle], ties: &mut Ties, size: f64) {
-    let is_far = |end: &End| end.fixed.iter().all(|(_, _, seat)| seat.distance > FAR_FROM_BONE * size);
-    let is_attached: Vec<bool> = muscles.iter().map(|muscle| !muscle.ends.iter().any(is_far)).collect();
-    for Muscle { cells, ends, hosts } in muscles {
-        for (end, host) in ends.iter_mut().zip(hosts).filter(|(end, _)| is_far(end)) {
-            *host = ties.join(end.cells.iter().map(|&cell| &cells[cell as usize]), |part| is_attached[part as usize]);
-            if host.is_some() {
-                end.fixed.clear();
-            }
-        }
-    }
+fn find_ends(context: &Context, flesh: &Flesh, bones: &Supports, settings: &MuscleSettings) -> Result<Vec<[End; 2]>> {
+    let Flesh { solid, paint, span, .. } = flesh;
+    let selection = Selection::new(&settings.end_include, &settings.end_exclude, &paint.input.parts, Some(bones))?;
+    let [mask, reach, stiffness] = paint.all([&settings.end_mask, &settings.end_reach, &settings.end_stiffness])?;
+    let search = Search { solid, bones, selection, mask, reach, span: *span };
+    let muscles: Vec<u32> = (0..paint.input.parts.names.len() as u32).collect();
+    let mut ends = context.map(&muscles, |&muscle| search.find(muscle));
+    ends.iter_mut().flatten().for_each(|end| end.held.retain(|grasp| stiffness[grasp.cell] > 0.0));
+    Ok(ends)
 }
 
-fn describe(muscle: &Muscle, name: &str, names: &[String], bones: &Supports) -> String {
-    let [first, second] = [0, 1].map(|end| {
-        let mut holders: Vec<&str> = muscle.ends[end].fixed.iter().map(|(_, _, seat)| bones.part_name(seat)).collect();
-        holders.extend(muscle.hosts[end].map(|host| names[host as usize].as_str()));
-        holders.sort_unstable();
-        holders.dedup();
-        if holders.is_empty() { "nothing".to_owned() } else { holders.join(", ") }
-    });
-    format!("muscle '{name}' runs from {first} to {second}")
-}
-
-/// A joined end pulls on the nearer end of its host.
-fn line(muscle: &Muscle, all: &[Muscle], lattice: &Lattice, bones: &Supports) -> Option<flex::Line> {
-    let [first, second] = [0, 1].map(|end| match muscle.hosts[end] {
-        None => muscle.ends[end].middle(),
-        Some(host) => {
-            let tip = lattice.centre(&muscle.cells[muscle.ends[end].cells[0] as usize]);
-            all[host as usize]
-                .ends
-                .iter()
-                .filter_map(End::middle)
-                .min_by(|a, b| a.0.distance(tip).total_cmp(&b.0.distance(tip)))
+/// The fibres that flow from end to end, under whatever is painted over them.
+fn groom_fibres(context: &Context, flesh: &Flesh, ends: &[[End; 2]], settings: &MuscleSettings) -> Result<Vec<Fibre>> {
+    let Flesh { solid, paint, .. } = flesh;
+    let (tendon, directions) = (paint.values(&settings.tendon)?, paint.attribute("materialW", 3)?);
+    let muscles: Vec<_> = (0..).zip(ends).collect();
+    let traced =
+        context.map(&muscles, |&(muscle, ends)| fibres::trace(solid, &solid.cells[solid.cells_of(muscle)], ends));
+    let groomed = traced.into_iter().flatten().enumerate().map(|(cell, found)| {
+        let given = directions.as_ref().and_then(|all| DVec3::from_slice(&all[3 * cell..]).try_normalize());
+        Fibre {
+            direction: given.map_or(found.direction, |direction| direction.as_vec3()),
+            tendon: if tendon[cell] < 0.0 { found.tendon } else { tendon[cell] },
         }
     });
-    flex::Line::new([first?, second?], bones)
+    Ok(groomed.collect())
 }
 
-fn slide_on_bones(context: &Context, body: &mut Body, patches: &[Patch], material: impl Fn(usize) -> Material + Sync) {
-    let size = body.element_size;
-    let reach = SLIDING_REACH * size;
-    let attached = context.map(patches, |patch| {
-        let seat =
-            body.supports.closest(patch.centre, reach).filter(|_| body.model.inverse_mass_of(&patch.stencil) > 0.0)?;
-        let per_modulus = patch.area * (1.0 - seat.distance.max(0.0) / reach).powi(2) / size;
-        let Material { shear, bulk, .. } = material(patch.cell);
-        // Bone does not give, a tendon can lift off it, and only loose tissue resists sliding.
-        let springs = Springs {
-            push: 2.0 * bulk * per_modulus,
-            pull: 0.5 * shear * per_modulus,
-            along: 0.1 * shear * per_modulus,
-        };
-        Some((patch.stencil, Attachment::sliding(&body.supports, seat, patch.centre, springs, size)))
+fn attach_ends(body: &mut Body, ends: &[[End; 2]], settings: &MuscleSettings) -> Result<()> {
+    let [mask, stiffness] = body.paint.all([&settings.end_mask, &settings.end_stiffness])?;
+    let (mask, mut springs) = (mask.or(1.0), BTreeMap::<u32, (usize, Seat, f64)>::new());
+    for &Grasp { cell, seat, .. } in ends.iter().flatten().flat_map(|end| &end.held) {
+        let (nodes, patch) = (body.solid().cells[cell].nodes().to_vec(), body.solid().cells[cell].patch);
+        if is_firm(mask[cell] * stiffness[cell], &settings.end_stiffness) {
+            body.fix(&nodes, Some(seat), Role::End);
+        } else {
+            let weight = mask[cell] * patch.map_or(0.0, |(area, _)| area) / (body.span * nodes.len() as f64);
+            nodes.into_iter().for_each(|node| springs.entry(node).or_insert((cell, seat, 0.0)).2 += weight);
+        }
+    }
+    for (node, (cell, seat, weight)) in springs {
+        if body.model.inverse_masses[node as usize] > 0.0 {
+            body.attach([body.attachment(
+                &Stencil::single(node),
+                Some(seat),
+                Hold::Spring,
+                Bond::new(Role::End, cell, weight),
+            )]);
+        }
+    }
+    Ok(())
+}
+
+/// Returns the muscle and the seat of each patch that lies near a bone.
+fn slide_on_bones(
+    context: &Context,
+    body: &mut Body,
+    patches: &[Patch],
+    settings: &MuscleSettings,
+) -> Result<Vec<(u32, Seat)>> {
+    let (solid, bones) = (body.solid(), &body.supports);
+    let selection =
+        Selection::new(&settings.bone_include, &settings.bone_exclude, &body.paint.input.parts, Some(bones))?;
+    let [mask, reach] = body.paint.all([&settings.bone_mask, &settings.bone_reach])?;
+    let reach = reach.or(SLIDING_REACH * body.span);
+    let found = context.map(patches, |&Patch { cell, area, centre }| {
+        let (muscle, point) = (solid.cells[cell].part, stencil(solid, cell, centre));
+        let seat = bones
+            .within(centre, reach[cell], body.span, |support, at| selection.joins_bone(muscle, bones, support, at))?;
+        let fade = (1.0 - seat.distance.max(0.0) / reach[cell].max(f64::MIN_POSITIVE)).powi(2);
+        let bond = Bond::new(Role::Bone, cell, mask[cell] * area * fade / body.span);
+        let is_needed = bond.weight > 0.0 && body.model.inverse_mass_of(&point) > 0.0;
+        Some(((muscle, seat), is_needed.then(|| body.sliding(&point, seat, bond))))
     });
+    let (seats, attached): (Vec<_>, Vec<_>) = found.into_iter().flatten().unzip();
     body.attach(attached.into_iter().flatten());
+    Ok(seats)
 }

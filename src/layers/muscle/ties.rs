@@ -1,83 +1,97 @@
-//! Springs between the nodes that different muscles have in one place: the fascia between them, and the joint
-//! tendon where one head of a muscle ends on another.
+//! What joins muscles to each other: springs for the fascia between them, and glue.
 
 use std::collections::BTreeMap;
 
-use glam::IVec3;
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::layers::flesh::Patch;
-use crate::meshing::{Cell, Lattice};
-use crate::solver::Link;
+use crate::geometry::position_key;
+use crate::layers::attachment::{Bond, Role};
+use crate::layers::flesh::{Flesh, Patch};
+use crate::meshing::Solid;
 
-/// Stiffnesses per area, in shear moduli per cell.
-const FASCIA: f64 = 0.2;
-const JOINT_TENDON: f64 = 20.0;
-/// Ties per node, so that a pile of copies does not cost the square of their number.
-const MAX_TIES: usize = 4;
+/// A cell's surface next to another muscle.
+#[derive(Clone, Copy)]
+pub(super) struct Touch {
+    pub patch: Patch,
+    pub muscle: u32,
+    /// The nearest point of that muscle's surface, and the gap to it, which is negative where they overlap.
+    pub foot: DVec3,
+    pub gap: f64,
+}
+
+/// The nearest muscle that `accept` lets through, if the gap to it is at most `reach`.
+pub(super) fn touch(flesh: &Flesh, patch: Patch, reach: f64, accept: impl Fn(u32) -> bool) -> Option<Touch> {
+    let (rest, own) = (&flesh.paint.input.rest, flesh.solid.cells[patch.cell].part);
+    let muscle = |triangle: u32| rest.surface.part_of_triangle[triangle as usize];
+    let is_other = |triangle| muscle(triangle) != own && accept(muscle(triangle));
+    let at = rest.closest_where(patch.centre, reach.max(flesh.span), is_other)?;
+    let gap = rest.signed_distance(at, patch.centre);
+    (gap <= reach).then(|| Touch { patch, muscle: muscle(at.triangle), foot: rest.position(at), gap })
+}
+
+/// Two nodes in one place that are to be one, and their muscles.
+pub(super) struct Weld {
+    pub nodes: [u32; 2],
+    pub muscles: [u32; 2],
+}
 
 pub(super) struct Ties<'a> {
-    lattice: &'a Lattice,
-    /// The nodes under a muscle's surface, by place.
-    nodes_at: FxHashMap<IVec3, Vec<u32>>,
-    /// Per node: its muscle, the shear modulus times the area that it stands for, and the muscle that it ends on.
-    parts: Vec<u32>,
-    strengths: Vec<f64>,
-    hosts: Vec<Option<u32>>,
+    solid: &'a Solid,
+    /// By muscle and place. The muscles of a lattice have their nodes in the same places.
+    nodes: FxHashMap<(u32, [u64; 3]), u32>,
+    /// The site and the summed weight of each link.
+    links: BTreeMap<(Role, [u32; 2]), (usize, f64)>,
+    welds: Vec<Weld>,
 }
 
 impl<'a> Ties<'a> {
-    pub fn new(lattice: &'a Lattice, patches: &[Patch], shear: impl Fn(usize) -> f64) -> Self {
-        let count = lattice.node_keys.len();
-        let (mut parts, mut strengths) = (vec![0; count], vec![0.0; count]);
-        for patch in patches {
-            for (&node, &weight) in patch.stencil.nodes().iter().zip(patch.stencil.weights()) {
-                strengths[node as usize] += shear(patch.cell) * patch.area * f64::from(weight);
-                parts[node as usize] = lattice.cells[patch.cell].part;
+    pub fn new(solid: &'a Solid) -> Self {
+        let uses = solid.cells.iter().flat_map(|cell| cell.nodes().iter().map(|&node| (cell.part, node)));
+        let nodes = uses.map(|(muscle, node)| ((muscle, position_key(solid.node(node))), node)).collect();
+        Self { solid, nodes, links: BTreeMap::new(), welds: Vec::new() }
+    }
+
+    /// The cell of the other muscle at a touch.
+    pub fn partner(&self, touch: &Touch) -> Option<usize> {
+        self.solid.locate(touch.foot, |cell| cell.part == touch.muscle)
+    }
+
+    /// Joins a touch by links that share `weight`, with the paint of `site`. Where it `is_firm`, nodes are welded.
+    pub fn join(&mut self, touch: &Touch, partner: usize, (role, site, weight): (Role, usize, f64), is_firm: bool) {
+        let solid = self.solid;
+        // The small floor keeps a surface that lies in a face of its cell from being held by nothing.
+        let own = solid
+            .weights(&solid.cells[touch.patch.cell], touch.patch.centre)
+            .map(|(node, share)| (node, share.max(0.01)));
+        let own: Vec<_> = own.collect();
+        let twin =
+            |&(node, share)| Some(([node, *self.nodes.get(&(touch.muscle, position_key(solid.node(node))))?], share));
+        let mut pairs: Vec<_> = own.iter().filter_map(twin).collect();
+        if is_firm && !pairs.is_empty() {
+            let muscles = [solid.cells[touch.patch.cell].part, touch.muscle];
+            return self.welds.extend(pairs.into_iter().map(|(nodes, _)| Weld { nodes, muscles }));
+        }
+        if pairs.is_empty() {
+            // Links across a gap can turn, so glue is braced by several from each node.
+            let mut others = solid.cells[partner].nodes().to_vec();
+            for &(node, share) in &own {
+                others.sort_by_key(|&other| {
+                    ((solid.node(node).distance(solid.node(other)) / solid.size * 1024.3) as u64, other)
+                });
+                pairs.extend(
+                    others.iter().take(if role == Role::Glue { 4 } else { 1 }).map(|&other| ([node, other], share)),
+                );
             }
         }
-        let mut nodes_at = FxHashMap::<_, Vec<u32>>::default();
-        for node in (0..count).filter(|&node| strengths[node] > 0.0) {
-            nodes_at.entry(lattice.node_keys[node]).or_default().push(node as u32);
+        let total: f64 = pairs.iter().map(|(_, share)| share).sum();
+        for ([a, b], share) in pairs {
+            self.links.entry((role, [a.min(b), a.max(b)])).or_insert((site, 0.0)).1 += weight * share / total;
         }
-        Self { lattice, nodes_at, parts, strengths, hosts: vec![None; count] }
     }
 
-    /// The nodes of other muscles in this node's place.
-    fn partners(&self, node: u32) -> impl DoubleEndedIterator<Item = u32> {
-        let here =
-            self.nodes_at.get(&self.lattice.node_keys[node as usize]).filter(|_| self.strengths[node as usize] > 0.0);
-        here.into_iter()
-            .flatten()
-            .copied()
-            .filter(move |&other| self.parts[other as usize] != self.parts[node as usize])
-    }
-
-    fn strength(&self, a: u32, b: u32) -> f64 {
-        self.strengths[a as usize].min(self.strengths[b as usize])
-    }
-
-    /// Joins these cells to the muscle that they touch most among those that `can_host`, and returns that muscle.
-    pub fn join<'c>(&mut self, cells: impl Iterator<Item = &'c Cell>, can_host: impl Fn(u32) -> bool) -> Option<u32> {
-        let nodes: Vec<u32> = cells.flat_map(|cell| cell.nodes).collect();
-        let mut contact = BTreeMap::<u32, f64>::new();
-        for &node in &nodes {
-            self.partners(node).for_each(|other| {
-                *contact.entry(self.parts[other as usize]).or_default() += self.strength(node, other)
-            });
-        }
-        let (host, _) = contact.into_iter().filter(|(part, _)| can_host(*part)).max_by(|a, b| a.1.total_cmp(&b.1))?;
-        nodes.into_iter().for_each(|node| self.hosts[node as usize] = Some(host));
-        Some(host)
-    }
-
-    pub fn links(&self) -> Vec<Link> {
-        let ends_on = |a: u32, b: u32| self.hosts[a as usize] == Some(self.parts[b as usize]);
-        let link = |a: u32, b: u32| {
-            let per_area = if ends_on(a, b) || ends_on(b, a) { JOINT_TENDON } else { FASCIA };
-            Link { nodes: [a, b], stiffness: per_area * self.strength(a, b) / self.lattice.size() }
-        };
-        let earlier = |node: u32| self.partners(node).rev().filter(move |&other| other < node).take(MAX_TIES);
-        (0..self.parts.len() as u32).flat_map(|node| earlier(node).map(move |other| link(other, node))).collect()
+    pub fn finish(self) -> (Vec<([u32; 2], Bond)>, Vec<Weld>) {
+        let link = |((role, nodes), (site, weight))| (nodes, Bond::new(role, site, weight));
+        (self.links.into_iter().map(link).collect(), self.welds)
     }
 }

@@ -1,0 +1,180 @@
+//! Finds the discs that face each other closely. They are kept in clusters of one vector's width that face one way,
+//! so most of a surface is ruled out a cluster at a time. Lengths are in spacings.
+
+use fearless_simd::{dispatch, prelude::*};
+use glam::{DVec3, Vec3};
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+
+use super::discs::Disc;
+use super::{DEPTH, FACING, RADIUS, smooth_step};
+use crate::context::Context;
+use crate::geometry::{bounds, slanted_axis};
+use crate::simd::{LANES, Lanes, Wide3, set_bits, set_lane};
+
+/// A disc at one moment.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Placed {
+    pub centre: Vec3,
+    pub normal: Vec3,
+    /// The widest gap to another disc that matters, if they do not approach each other.
+    pub reach: f32,
+}
+
+pub(super) struct Pair {
+    pub discs: [usize; 2],
+    /// From the first to the second, and their gap along that.
+    pub normal: Vec3,
+    pub gap: f32,
+    /// The least that it will be until the next search.
+    pub least_gap: f32,
+    /// From 1 for discs that lie squarely on each other to 0.
+    pub weight: f32,
+}
+
+/// The part of each cluster, and its discs.
+pub(super) struct Clusters(Vec<(u32, Vec<u32>)>);
+
+/// A cluster at one moment. An unused lane has no normal.
+#[derive(Clone, Default)]
+struct Packed {
+    centres: [Lanes; 3],
+    normals: [Lanes; 3],
+    reaches: Lanes,
+    /// The corners of a box around where its discs can meet others.
+    bounds: [Vec3; 2],
+    /// The mean of its normals, and how far from that they lie.
+    facing: Vec3,
+    spread: f32,
+    /// How far it will move until the next search.
+    travel: Vec3,
+}
+
+impl Clusters {
+    pub fn new(discs: &[Disc]) -> Self {
+        let side = |disc: &u32| {
+            let Disc { part, piece, normal, .. } = discs[*disc as usize];
+            let axis = slanted_axis(normal.as_dvec3());
+            (part, piece, axis, normal[axis] < 0.0)
+        };
+        let mut order: Vec<u32> = (0..discs.len() as u32).collect();
+        order.sort_by_cached_key(side);
+        let mut clusters = Self(Vec::new());
+        order.chunk_by_mut(|a, b| side(a) == side(b)).for_each(|alike| clusters.cut(discs, alike));
+        clusters
+    }
+
+    fn cut(&mut self, discs: &[Disc], members: &mut [u32]) {
+        let centre = |disc: &u32| discs[*disc as usize].centre - discs[0].centre;
+        if members.len() <= LANES {
+            members.sort_unstable();
+            return self.0.push((discs[members[0] as usize].part, members.to_vec()));
+        }
+        let (low, high) = bounds(members.iter().map(centre));
+        let direction = DVec3::AXES[slanted_axis(high - low)] + DVec3::new(1.3e-3, 0.37e-3, 0.11e-3);
+        let middle = members.len().div_ceil(2 * LANES) * LANES;
+        members.select_nth_unstable_by(middle, |a, b| centre(a).dot(direction).total_cmp(&centre(b).dot(direction)));
+        let (first, second) = members.split_at_mut(middle);
+        self.cut(discs, first);
+        self.cut(discs, second);
+    }
+
+    /// What `keep` makes of the pairs whose parts `allow` lets through, in an order that depends on the data alone.
+    pub fn pairs<T: Send>(
+        &self,
+        context: &Context,
+        place: impl Fn(usize) -> Placed + Sync,
+        travel: impl Fn(usize) -> Vec3 + Sync,
+        allow: impl Fn(u32, u32) -> bool + Sync,
+        keep: impl Fn(Pair) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        let packed = context.map(&self.0, |(_, discs)| {
+            Packed::new(discs.iter().map(|&disc| place(disc as usize)), travel(discs[discs.len() / 2] as usize))
+        });
+        let tree = Bvh::from_iter(BvhBuildStrategy::Binned, packed.iter().map(Packed::aabb).enumerate());
+        // Two unit normals face each other if their sum is shorter than this.
+        let longest_sum = (2.0 + 2.0 * FACING.0).sqrt();
+        let found = context.map(&(0..packed.len()).collect::<Vec<_>>(), |&first| {
+            let ((part, discs), own, aabb) = (&self.0[first], &packed[first], packed[first].aabb());
+            let may_meet = |&second: &usize| {
+                let other = &packed[second];
+                second > first
+                    && allow(*part, self.0[second].0)
+                    && (own.facing + other.facing).length() < longest_sum + own.spread + other.spread
+            };
+            let mut others: Vec<usize> =
+                tree.intersect_aabb(&aabb).map(|second| second as usize).filter(may_meet).collect();
+            others.sort_unstable();
+            let mut kept = Vec::new();
+            for second in others {
+                let mut visit = |pair: Pair| {
+                    let discs = [discs[pair.discs[0]] as usize, self.0[second].1[pair.discs[1]] as usize];
+                    kept.extend(keep(Pair { discs, ..pair }));
+                };
+                dispatch!(context.level, simd => own.meet(simd, &packed[second], &mut visit));
+            }
+            kept
+        });
+        found.into_iter().flatten().collect()
+    }
+}
+
+#[inline(always)]
+fn set_lanes(bits: u64) -> impl Iterator<Item = usize> {
+    set_bits(bits).map(|bit| bit as usize)
+}
+
+fn lane(rows: &[Lanes; 3], lane: usize) -> Vec3 {
+    Vec3::new(rows[0].0[lane], rows[1].0[lane], rows[2].0[lane])
+}
+
+impl Packed {
+    fn new(discs: impl ExactSizeIterator<Item = Placed>, travel: Vec3) -> Self {
+        let (mut packed, count) =
+            (Self { bounds: [Vec3::INFINITY, Vec3::NEG_INFINITY], travel, ..Self::default() }, discs.len());
+        for (lane, Placed { centre, normal, reach }) in discs.enumerate() {
+            set_lane(&mut packed.centres, lane, centre.to_array());
+            set_lane(&mut packed.normals, lane, normal.to_array());
+            packed.reaches.0[lane] = reach;
+            // The point half way between two discs that meet lies in this range of each.
+            let (behind, [low, high]) = (centre - normal * (0.5 * DEPTH), packed.bounds);
+            packed.bounds = [low.min(centre).min(behind), high.max(centre).max(behind)];
+            packed.facing += normal / count as f32;
+        }
+        let spreads = (0..count).map(|index| lane(&packed.normals, index).distance_squared(packed.facing));
+        Self { spread: spreads.fold(0.0, f32::max).sqrt(), ..packed }
+    }
+
+    /// Half way to the next search. A box around the whole way would grow with a speed that all have in common.
+    fn aabb(&self) -> Aabb {
+        Aabb::new(self.bounds[0], self.bounds[1]).loosened(0.5 * RADIUS + 0.2).translated(0.5 * self.travel)
+    }
+
+    /// Calls `visit` with each pair, whose discs are given by their lanes.
+    #[inline(always)]
+    fn meet<S: Simd>(&self, simd: S, other: &Self, visit: &mut impl FnMut(Pair)) {
+        let (centres, normals) = (Wide3::load(simd, &other.centres), Wide3::load(simd, &other.normals));
+        let (own, [low, high]) =
+            (Wide3::load(simd, &self.centres), other.bounds.map(|corner| Wide3::splat(simd, corner)));
+        let own = Wide3::load(simd, &self.normals).mul_add((-0.25 * DEPTH).simd_into(simd), own);
+        let approach = self.travel - other.travel;
+        let (below, above) = (low - own, own - high);
+        let outside = below.x.max(below.y).max(below.z).max(above.x.max(above.y).max(above.z));
+        for first in set_lanes(outside.simd_lt(RADIUS + 0.25 * DEPTH + approach.length()).to_bitmask()) {
+            let (centre, normal) = (lane(&self.centres, first), lane(&self.normals, first));
+            let (offsets, sums) = (centres - Wide3::splat(simd, centre), Wide3::splat(simd, normal) - normals);
+            let (cosines, lengths) = (normals.dot(Wide3::splat(simd, normal)), sums.dot(sums).max(1e-6).sqrt());
+            let gaps = sums.dot(offsets) / lengths;
+            let asides = gaps.mul_add(-gaps, offsets.dot(offsets));
+            let least = gaps - (sums.dot(Wide3::splat(simd, approach)) / lengths).max(0.0);
+            let is_in_reach = least.simd_lt(other.reaches.load(simd).min(self.reaches.0[first])) & gaps.simd_gt(-DEPTH);
+            for second in
+                set_lanes((is_in_reach & cosines.simd_lt(FACING.0) & asides.simd_lt(RADIUS * RADIUS)).to_bitmask())
+            {
+                let weight = (1.0 - asides[second] / (RADIUS * RADIUS)).powi(2) * smooth_step(cosines[second], FACING);
+                let normal = (normal - lane(&other.normals, second)) / lengths[second];
+                visit(Pair { discs: [first, second], normal, gap: gaps[second], least_gap: least[second], weight });
+            }
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! A layer's attachments during a step: where their goals go, and the targets that they give the solver.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+
+use super::attachment::{Goal, Hold};
+use super::body::Body;
+use super::course::{Course, Journey, Moment, Place};
+use super::slide::{Creep, Plane, Slide, Slider, share_of_interval};
+use super::state::State;
+use super::substeps::Division;
+use super::tuning::{Blend, Grip};
+use crate::context::Context;
+use crate::solver::{Particle, Target};
+
+/// In elements: how deep squeezed skin sinks into its support before that resists no further.
+const GIVE: f32 = 0.06;
+
+/// What an attachment carries from one interval to the next.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Track {
+    pub course: Course,
+    /// Its goal at the end of the last interval, and how far that moved in it.
+    pub place: Place,
+    pub travel: Vec3,
+    pub slide: Slide,
+}
+
+/// One for each attachment that does not lie under another.
+pub(super) struct Tracks {
+    pub all: Vec<Track>,
+    /// Their goals at the end of the step.
+    pub ends: Arc<Vec<Place>>,
+    /// The furthest that a goal ends from where its point is heading.
+    pub slip: f64,
+}
+
+/// What all attachments see of one interval.
+pub(super) struct Interval<'a> {
+    pub journey: &'a Journey,
+    /// Its end.
+    pub moment: &'a Moment,
+    pub blend: Blend<'a>,
+    pub division: Division,
+    /// The stiffness per mass of a firm spring.
+    pub firmness: f32,
+}
+
+#[inline]
+fn drawn_in(place: Place, inwards: Vec3, grip: &Grip) -> Place {
+    if grip.shrink == 0.0 {
+        place
+    } else {
+        Place { point: place.point + (place.frame * inwards * grip.shrink).as_dvec3(), ..place }
+    }
+}
+
+impl Tracks {
+    pub fn new(context: &Context, body: &Body, state: &State, journey: &Journey, blend: Blend, seconds: f64) -> Self {
+        let (count, dynamics) = (body.attachments.len(), &state.dynamics);
+        let (mut all, mut ends) = (vec![Track::default(); count], vec![Place::default(); count]);
+        context.update_both(&mut all, &mut ends, |index, track, end| {
+            let attachment = &body.attachments[index];
+            let start = state
+                .places
+                .as_ref()
+                .map_or_else(|| Place::of(&attachment.goal, &state.supports), |known| known[index]);
+            *end = journey.end(&attachment.goal, start);
+            let heading = body.anchors[index].blend(|node| dynamics.velocities[node]) * seconds;
+            *track = Track {
+                course: journey.between(&attachment.goal, [start, *end]),
+                place: drawn_in(start, attachment.inwards, &blend.grip(index)),
+                travel: (end.point - start.point - heading).as_vec3(),
+                slide: dynamics.slides[index],
+            };
+        });
+        let slip = all.iter().map(|track| track.travel.length_squared()).fold(0.0, f32::max).sqrt();
+        Self { all, ends: Arc::new(ends), slip: slip.into() }
+    }
+
+    /// Lets the attachments of these nodes give way. Where skin meets itself in a crease, the tissue under it has no
+    /// room and passes through itself, and would drag the skin along.
+    pub fn squeeze(&mut self, body: &Body, nodes: impl Iterator<Item = u32>, is_stirred: bool) {
+        // In a still pose, one that has given way must come back by itself, or it would add energy.
+        let give = GIVE * body.element_size as f32;
+        for Track { slide, .. } in &mut self.all {
+            slide.is_squeezed &= !is_stirred && slide.depth() > give;
+        }
+        for carrier in nodes.filter_map(|node| body.damping.carriers[node as usize]) {
+            self.all[carrier as usize].slide.is_squeezed = true;
+        }
+    }
+
+    /// Moves on to the end of an interval, and writes the targets for it: the attachments', then the undersides'.
+    pub fn aim(
+        &mut self,
+        context: &Context,
+        body: &Body,
+        particles: &mut [Particle],
+        targets: &mut [Target],
+        interval: &Interval,
+    ) {
+        let (targets, under_targets) = targets.split_at_mut(self.all.len());
+        let ends = &self.ends;
+        let give = GIVE * body.element_size as f32;
+        let share = share_of_interval(interval.division.seconds);
+        context.update_both(&mut self.all, targets, |index, track, target| {
+            let (attachment, grip, start) = (&body.attachments[index], interval.blend.grip(index), track.place);
+            track.place = drawn_in(interval.moment.place(&track.course), attachment.inwards, &grip);
+            track.travel = (track.place.point - start.point).as_vec3();
+            let (Hold::Slide(slider), Goal::Carried { support, .. }) = (&attachment.hold, &attachment.goal) else {
+                *target = Target {
+                    start: start.point,
+                    travel: track.travel,
+                    along: grip.along,
+                    drags: grip.drags,
+                    ..Target::default()
+                };
+                return;
+            };
+            let (point, creep) =
+                (body.anchors[index].blend(|node| particles[node].position()), Creep::new(grip.lag, interval.division));
+            track.slide.arrive(start.frame.inverse() * (point - start.point).as_vec3(), creep);
+            slider.follow(&mut track.slide, &interval.journey.end_poses()[*support], &ends[index], share);
+            *target = Target {
+                give: if track.slide.is_squeezed { give } else { f32::MAX },
+                stop: interval.firmness * attachment.mass,
+                ..sliding_target(start, track, &grip, creep)
+            };
+        });
+        context.update(under_targets, |index, target| {
+            let under = &body.undersides[index];
+            if let Hold::Slide(slider) = &body.attachments[under.leader as usize].hold {
+                let (track, above) = (&self.all[under.leader as usize], &targets[under.leader as usize]);
+                *target =
+                    parallel_target(above, track, slider, under.offset, &interval.blend.grip(self.all.len() + index));
+            }
+        });
+        for &index in &body.followers {
+            let particle = &mut particles[body.anchors[index as usize].nodes()[0] as usize];
+            particle.set_stride(
+                (self.all[index as usize].place.point - particle.position()) / f64::from(interval.division.substeps),
+            );
+        }
+    }
+}
+
+#[inline]
+fn sliding_target(start: Place, track: &Track, grip: &Grip, creep: Creep) -> Target {
+    let Plane { normal, lift } = track.slide.plane;
+    let (normal, end_normal) = (start.frame * normal, track.place.frame * normal);
+    let (cling, force) = if grip.lag > 0.0 { track.slide.cling(creep) } else { Default::default() };
+    Target {
+        start: start.point + (normal * lift).as_dvec3(),
+        travel: track.travel + (end_normal - normal) * lift,
+        normal: (normal + end_normal).normalize_or(normal),
+        push: grip.push,
+        pull: grip.pull,
+        along: grip.along + grip.pull * cling,
+        force: if grip.lag > 0.0 { track.place.frame * force * grip.pull } else { force },
+        drags: grip.drags,
+        range: grip.range,
+        ..Target::default()
+    }
+}
+
+/// A plane that is parallel to that of the target `above`, and at `offset` from it in the frame of its goal.
+#[inline]
+fn parallel_target(above: &Target, track: &Track, slider: &Slider, offset: Vec3, grip: &Grip) -> Target {
+    let depth = offset.dot(slider.rest_normal());
+    let offset: DVec3 = (track.place.frame * (offset - slider.rest_normal() * depth) + above.normal * depth).into();
+    let Grip { push, pull, along, drags, .. } = *grip;
+    Target {
+        start: above.start + offset,
+        travel: above.travel,
+        give: above.give,
+        normal: above.normal,
+        push,
+        pull,
+        along,
+        drags,
+        ..Target::default()
+    }
+}
