@@ -9,11 +9,15 @@ CFLAGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wconversion -Werror -Iinclude
 C_PROGRAMS := $(patsubst examples/%.c,build/%,$(wildcard examples/*.c))
 SHARED_LIBRARY := -Ltarget/release -lsinew -Wl,-rpath,$(CURDIR)/target/release -lm
 
-.PHONY: demo test lint test-rust test-c test-python bench generated library
+.PHONY: demo sheets test lint test-rust test-c test-python bench generated library
 
 # For example: make demo ARGS="--anatomy path/to/arm --hairs 20000"
 demo: $(PACKAGE)
 	PYTHONPATH=examples $(BIN)/python -m demo $(ARGS)
+
+# The pictures in the guide. For example: make sheets ARGS="wrinkles --anatomy path/to/arm"
+sheets: $(PACKAGE)
+	PYTHONPATH=examples $(BIN)/python -m demo.sheets $(ARGS)
 
 test: lint test-rust test-c test-python
 
@@ -37,6 +41,7 @@ test-python: $(PACKAGE) .venv/.tools
 bench: $(PACKAGE) build/bench_groom
 	$(BIN)/python benches/beam.py $(ARGS)
 	PYTHONPATH=examples $(BIN)/python benches/stages.py $(if $(ANATOMY),--anatomy $(ANATOMY))
+	PYTHONPATH=examples $(BIN)/python benches/flesh.py $(if $(ANATOMY),--anatomy $(ANATOMY)) $(if $(LARGE),--large $(LARGE))
 	build/bench_groom
 
 # Rewrites include/sinew.h and docs/parameters.md from the source.

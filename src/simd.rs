@@ -91,6 +91,12 @@ impl<S: Simd> Wide3<S> {
         }
     }
 
+    /// The greatest of x, y and z.
+    #[inline(always)]
+    pub fn greatest(self) -> Wide<S> {
+        self.x.max(self.y).max(self.z)
+    }
+
     /// `self * scale + addend`
     #[inline(always)]
     pub fn mul_add(self, scale: Wide<S>, addend: Self) -> Self {
@@ -180,4 +186,29 @@ pub fn scatter<S: Simd>(records: &mut Records, offsets: &Offsets, xyz: Wide3<S>,
     four(records, &offsets[4..8], b);
     four(records, &offsets[8..12], c);
     four(records, &offsets[12..], d);
+}
+
+/// Asks for a value to be brought into the cache. A kernel's loop is too long for the processor to look ahead itself.
+#[inline(always)]
+#[allow(unsafe_code)]
+fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has the instruction, and it is a hint that cannot fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset)) }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
+/// The items in order, each after a hint for the one that is `AHEAD` further on.
+#[inline(always)]
+pub fn prefetched<T>(items: &[T]) -> impl Iterator<Item = &T> {
+    const AHEAD: usize = 6;
+    items.iter().take(AHEAD).for_each(prefetch);
+    items.iter().enumerate().map(|(index, item)| {
+        items.get(index + AHEAD).into_iter().for_each(prefetch);
+        item
+    })
 }

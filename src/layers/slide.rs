@@ -75,8 +75,8 @@ impl Creep {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Slide {
     pub plane: Plane,
-    /// Whether it gives way to a collision.
-    pub is_squeezed: bool,
+    /// How far it gives way to a collision, from 0 to 1.
+    pub squeeze: f32,
     /// The sign of the plane's last correction.
     last_turn: f32,
     /// How often its corrections have reversed near one offset, and that offset.
@@ -90,12 +90,7 @@ pub(super) struct Slide {
 impl Slide {
     pub fn is_finite(&self) -> bool {
         let vectors = self.plane.normal + self.reversed_at + self.offset + self.stretch;
-        (vectors + self.plane.lift + self.last_turn + self.reversals).is_finite()
-    }
-
-    /// Behind its plane.
-    pub fn depth(&self) -> f32 {
-        -self.plane.excess(self.offset)
+        (vectors + self.plane.lift + self.last_turn + self.reversals).is_finite() && (0.0..=1.0).contains(&self.squeeze)
     }
 
     /// Takes note of where the point has slid to in the last interval.

@@ -22,6 +22,9 @@ use crate::solver::{Drive, Particle, Run, Solver, Target};
 /// Of every layer while it settles. It is the quickest way to rest.
 const SETTLING_RATIO: f32 = 0.8;
 
+/// See [`Run::crush`]. Flesh that a joint has flattened would flutter under more pressure.
+const FLESH_CRUSH: f32 = 0.5;
+
 /// What all layers see of one step.
 pub(super) struct Step<'a> {
     pub context: &'a Context,
@@ -129,7 +132,7 @@ impl Stepper {
             encounters.contacts(context, collisions, &approach)
         });
         if body.kind == Kind::Skin && now.encounters.are_new(interval) {
-            now.tracks.squeeze(body, now.encounters.nodes(), now.encounters.is_stirred());
+            now.tracks.squeeze(body, now.encounters.nodes(), now.encounters.stirring());
         }
         let (attachments, probes) = self.targets.split_at_mut(body.anchors.len());
         let ahead = Interval {
@@ -153,6 +156,7 @@ impl Stepper {
             substeps: division.substeps,
             dt: division.dt(),
             gravity: if floats { DVec3::ZERO } else { step.gravity },
+            crush: if body.kind == Kind::SoftBody { 1e6 } else { FLESH_CRUSH },
             targets: &self.targets,
             drives: drives.as_deref(),
             springs: springs.as_deref(),

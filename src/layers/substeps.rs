@@ -44,7 +44,7 @@ pub(super) fn material_rate(body: &Body, drives: impl Iterator<Item = Drive>, li
     let phase = match body.kind {
         // A coarse mesh owes more of its stiffness to the volume term, which suffers first. It is also cheap.
         Kind::SoftBody => 1.1 * (model.tets.len() as f64 / 5e4).cbrt().sqrt().clamp(0.45, 1.0),
-        // At 1.6, a tendon that is bent hard flutters in about one pose of thirty.
+        // With fewer substeps, a limb sags over 5% too far and skin is too soft to keep to its own finger.
         Kind::Muscle => 1.3,
         Kind::Tissue => 1.6,
         Kind::Skin => 2.0,

@@ -10,12 +10,15 @@ use super::course::{Course, Journey, Moment, Place};
 use super::slide::{Creep, Plane, Slide, Slider, share_of_interval};
 use super::state::State;
 use super::substeps::Division;
-use super::tuning::{Blend, Grip};
+use super::tuning::{Blend, Grip, lerp};
 use crate::context::Context;
 use crate::solver::{Particle, Target};
 
-/// In elements: how deep squeezed skin sinks into its support before that resists no further.
-const GIVE: f32 = 0.06;
+/// Squeezed skin keeps this share of its hold across its support, and from this many elements deep that grows no more.
+const YIELD: f32 = 0.1;
+const GIVE: f32 = 0.15;
+/// Less stirring than this is the last of a jiggle.
+const CALM: f32 = 0.15;
 
 /// What an attachment carries from one interval to the next.
 #[derive(Clone, Copy, Default)]
@@ -56,6 +59,12 @@ fn drawn_in(place: Place, inwards: Vec3, grip: &Grip) -> Place {
     }
 }
 
+#[inline]
+fn yielded(grip: Grip, track: &Track) -> Grip {
+    let share = YIELD / lerp(YIELD, 1.0, track.slide.squeeze);
+    Grip { push: share * grip.push, pull: share * grip.pull, ..grip }
+}
+
 impl Tracks {
     pub fn new(context: &Context, body: &Body, state: &State, journey: &Journey, blend: Blend, seconds: f64) -> Self {
         let (count, dynamics) = (body.attachments.len(), &state.dynamics);
@@ -81,14 +90,13 @@ impl Tracks {
 
     /// Lets the attachments of these nodes give way. Where skin meets itself in a crease, the tissue under it has no
     /// room and passes through itself, and would drag the skin along.
-    pub fn squeeze(&mut self, body: &Body, nodes: impl Iterator<Item = u32>, is_stirred: bool) {
-        // In a still pose, one that has given way must come back by itself, or it would add energy.
-        let give = GIVE * body.element_size as f32;
-        for Track { slide, .. } in &mut self.all {
-            slide.is_squeezed &= !is_stirred && slide.depth() > give;
-        }
+    pub fn squeeze(&mut self, body: &Body, nodes: impl Iterator<Item = u32>, stirring: f32) {
+        // They take hold again only as the layer is stirred, since that adds energy.
+        self.all
+            .iter_mut()
+            .for_each(|track| track.slide.squeeze = (track.slide.squeeze - 2.0 * (stirring - CALM).max(0.0)).max(0.0));
         for carrier in nodes.filter_map(|node| body.damping.carriers[node as usize]) {
-            self.all[carrier as usize].slide.is_squeezed = true;
+            self.all[carrier as usize].slide.squeeze = 1.0;
         }
     }
 
@@ -106,7 +114,8 @@ impl Tracks {
         let give = GIVE * body.element_size as f32;
         let share = share_of_interval(interval.division.seconds);
         context.update_both(&mut self.all, targets, |index, track, target| {
-            let (attachment, grip, start) = (&body.attachments[index], interval.blend.grip(index), track.place);
+            let (attachment, grip, start) =
+                (&body.attachments[index], yielded(interval.blend.grip(index), track), track.place);
             track.place = drawn_in(interval.moment.place(&track.course), attachment.inwards, &grip);
             track.travel = (track.place.point - start.point).as_vec3();
             let (Hold::Slide(slider), Goal::Carried { support, .. }) = (&attachment.hold, &attachment.goal) else {
@@ -124,7 +133,7 @@ impl Tracks {
             track.slide.arrive(start.frame.inverse() * (point - start.point).as_vec3(), creep);
             slider.follow(&mut track.slide, &interval.journey.end_poses()[*support], &ends[index], share);
             *target = Target {
-                give: if track.slide.is_squeezed { give } else { f32::MAX },
+                give: (give / track.slide.squeeze).min(f32::MAX),
                 stop: interval.firmness * attachment.mass,
                 ..sliding_target(start, track, &grip, creep)
             };
@@ -133,8 +142,13 @@ impl Tracks {
             let under = &body.undersides[index];
             if let Hold::Slide(slider) = &body.attachments[under.leader as usize].hold {
                 let (track, above) = (&self.all[under.leader as usize], &targets[under.leader as usize]);
-                *target =
-                    parallel_target(above, track, slider, under.offset, &interval.blend.grip(self.all.len() + index));
+                *target = parallel_target(
+                    above,
+                    track,
+                    slider,
+                    under.offset,
+                    &yielded(interval.blend.grip(self.all.len() + index), track),
+                );
             }
         });
         for &index in &body.followers {

@@ -9,7 +9,7 @@ const MAX_TETS: f64 = 2e7;
 /// Keeps grid coordinates far inside the range of their integers.
 const MAX_ELEMENTS_ACROSS: f64 = 1e6;
 /// Default sizes are bounded so that a lattice has about this many full cells at least, and at most.
-const DEFAULT_CELLS: (f64, f64) = (2500.0, 5e4);
+const DEFAULT_CELLS: (f64, f64) = (2500.0, 3e4);
 
 pub(crate) struct Extent {
     volume: f64,
@@ -46,7 +46,7 @@ impl Extent {
             "the surface encloses no volume; give it a thickness or close it"
         );
         // A shape thinner than its elements costs by its area.
-        let finest = (self.volume / DEFAULT_CELLS.1).cbrt().max((0.5 * self.area / DEFAULT_CELLS.1).sqrt());
+        let finest = (self.volume / DEFAULT_CELLS.1).cbrt().max((1.2 * self.area / DEFAULT_CELLS.1).sqrt());
         let coarsest = (self.volume / DEFAULT_CELLS.0).cbrt();
         Ok(if given > 0.0 {
             given.min(2.0 * self.width)

@@ -16,7 +16,7 @@ use super::model::{Model, Stencil};
 use super::partition::Share;
 use super::schedule::Claim;
 use super::tets::{TetBatch, TetRecipe};
-use crate::simd::Records;
+use crate::simd::{Records, prefetched};
 
 /// Slot 0 holds no particle. Unused lanes read and write it, and it stays zero.
 pub(super) const SLOTS: usize = 2048;
@@ -34,6 +34,7 @@ impl Scratch {
 pub(super) struct Substep {
     /// Gravity times the substep squared.
     pub fall: DVec3,
+    pub crush: f32,
     /// The share of the run that has passed at the end of this substep.
     pub time: f32,
 }
@@ -83,10 +84,12 @@ impl Block {
             *record = (positions[particle as usize] - origin).as_vec3().extend(0.0).to_array();
         }
         let dt_squared = run.dt_squared();
-        for (batch, recipe) in self.tets.iter_mut().zip(&self.recipes) {
-            if let Some(drives) = run.drives {
+        if let Some(drives) = run.drives {
+            for (batch, recipe) in self.tets.iter_mut().zip(prefetched(&self.recipes)) {
                 batch.load(simd, recipe, drives, dt_squared);
             }
+        }
+        for batch in &mut self.tets {
             batch.start(simd, records);
         }
         for batch in &mut self.links {
@@ -112,14 +115,14 @@ impl Block {
             *shift = particles.get(index).local(origin).to_array();
         }
 
-        for batch in &self.links {
+        for batch in prefetched(&self.links) {
             batch.solve(simd, shifts);
         }
-        for batch in &self.tets {
-            batch.solve(simd, shifts);
+        for batch in prefetched(&self.tets) {
+            batch.solve(simd, substep.crush, shifts);
         }
         // Last, so that contacts have the final say.
-        for batch in &self.anchors {
+        for batch in prefetched(&self.anchors) {
             batch.solve(simd, substep.time, origin.truncate().as_vec3(), shifts);
         }
 

@@ -34,6 +34,8 @@ pub(crate) struct Run<'a> {
     /// Of one substep, in seconds.
     pub dt: f64,
     pub gravity: DVec3,
+    /// The share of its volume that a tetrahedron has lost when its pressure stops growing.
+    pub crush: f32,
     /// One per anchor.
     pub targets: &'a [Target],
     /// One per `Tet::group`, and one per link. None keeps the last run's, which must have had the same `dt`.
@@ -83,7 +85,7 @@ impl Solver {
             let time = (index + 1) as f32 / run.substeps as f32;
             match self.blocks.get(block) {
                 Some(block) => {
-                    dispatch!(context.level, simd => block.run(simd, &Substep { fall, time }, particles, scratch));
+                    dispatch!(context.level, simd => block.run(simd, &Substep { fall, crush: run.crush, time }, particles, scratch));
                 }
                 None => contacts[block - self.blocks.len()].run(time, particles),
             }

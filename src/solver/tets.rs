@@ -112,8 +112,9 @@ impl TetBatch {
         }
     }
 
+    /// See [`super::Run::crush`] for `crush`.
     #[inline(always)]
-    pub fn solve<S: Simd>(&self, simd: S, shifts: &mut Records) {
+    pub fn solve<S: Simd>(&self, simd: S, crush: f32, shifts: &mut Records) {
         let (x0, w0) = gather(simd, shifts, &self.slots[0]);
         let (x1, w1) = gather(simd, shifts, &self.slots[1]);
         let (x2, w2) = gather(simd, shifts, &self.slots[2]);
@@ -128,7 +129,8 @@ impl TetBatch {
         let [expansion, volume, shear_step, gain] = &self.material;
         let (expansion, shear_step, gain) = (expansion.load(simd), shear_step.load(simd), gain.load(simd));
         let per_volume = self.per_volume.load(simd);
-        let volume_error = e1.dot(c1).mul_sub(per_volume, volume.load(simd));
+        let volume = volume.load(simd);
+        let volume_error = e1.dot(c1).mul_sub(per_volume, volume);
 
         let [m11, m22, m33, m12, m13, m23] = &self.metric;
         let (m12, m13, m23) = (m12.load(simd), m13.load(simd), m23.load(simd));
@@ -139,7 +141,7 @@ impl TetBatch {
 
         let coupling = weighted_dots([w0, w1, w2, w3], [c0, c1, c2, c3], [g0, g1, g2, g3]);
         let mobility = weighted_dots([w0, w1, w2, w3], [c0, c1, c2, c3], [c0, c1, c2, c3]);
-        let volume_error = (coupling * per_volume).mul_add(shear_step, volume_error);
+        let volume_error = (coupling * per_volume).mul_add(shear_step, volume_error).max(volume * -crush);
         let volume_step = -gain * volume_error * relaxation(gain * per_volume * mobility);
 
         scatter(shifts, &self.slots[0], g0.mul_add(shear_step, c0 * volume_step).mul_add(-w0, x0), w0);

@@ -145,3 +145,56 @@ def test_muscles_end_on_the_bones_that_an_atlas_gives(arm):
         "extensor_pollicis_longus": {"ulna", "thumb_distal_phalanx"},
     }
     assert {name: ends[name] for name in atlas} == atlas
+
+
+def test_tension_alone_lifts_the_skin_over_the_biceps_and_nothing_comes_through(arm):
+    shot, muscles, body = arm.shot, arm.anatomy.muscles, arm.anatomy.body
+    heads = ["biceps_long_head", "biceps_short_head"]
+    biceps = muscles.points[
+        muscles.indices[np.isin(np.repeat(muscles.prim_attrs["name"], muscles.counts), heads)][::30]
+    ]
+    is_over = (np.linalg.norm(body.points[:, None] - biceps, axis=2).min(1) < 0.014) & (
+        np.abs(body.points[:, 1] - 1.2) < 0.04
+    )
+
+    def through():
+        return signed_distances(np.vstack([shot.muscles.points, arm.anatomy.bones.points]), body, shot.skin.points)
+
+    state, skin, at_rest = shot.simulation.save(), shot.skin.points, np.maximum(through(), 0)
+    for tension in dict.fromkeys(heads, 1), 1:
+        shot.muscles.set(muscletension=tension)
+        run(shot.simulation, 16)
+        lift, further = signed_distances(shot.skin.points[is_over], body, skin), (through() - at_rest).max()
+        shot.simulation.restore(state)
+        print(
+            f"lift {1000 * lift.mean():.1f} mm on average, {1000 * lift.max():.1f} at most; {1000 * further:.1f} through"
+        )
+        assert lift.mean() > 0.003 and further < 0.003
+
+
+def test_the_real_elbow_comes_to_rest_when_it_is_held(arm):
+    shot, state = arm.shot, arm.shot.simulation.save()
+    for frame in [*range(1, 21), *[20] * 199]:
+        shot.bones.move(arm.frames[frame]["bones"])
+        run(shot.simulation, 1)
+    before = shot.skin.points
+    run(shot.simulation, 1)
+    after = shot.skin.points
+    shot.simulation.restore(state)
+    assert np.abs(after - before).max() < 1e-5
+
+
+def test_the_upper_body_builds_and_runs_on_defaults(data):
+    bones, muscles, body = (
+        sinew.read(data / f"anatomy/upper_body/{name}.obj") for name in ("bones", "muscles", "skin")
+    )
+    shot = Shot(
+        anatomy.Anatomy(bones, muscles, body, lambda frame: bones.points + np.array([0.01 * min(frame, 6), 0, 0])), 100
+    )
+    assert len(set(shot.muscles.solid.prim_attrs["muscle_id"])) == 122
+    assert not any("unattached" in line for line in shot.muscles.report)
+    points = [shot.advance(frame) for frame in range(1, 25)][-1]
+    assert part_volumes(muscles, points["muscles"]) == pytest.approx(part_volumes(muscles, muscles.points), rel=0.03)
+    # It has no hips, so the belly hangs.
+    assert np.median(np.linalg.norm(points["skin"] - body.points - [0.06, 0, 0], axis=1)) < 0.005
+    assert np.mean(signed_distances(points["muscles"], body, points["skin"]) > 0.003) < 0.001

@@ -27,7 +27,7 @@ const WATCH_MARGIN: f32 = 0.3;
 const SOLVE_MARGIN: f32 = 0.07;
 /// Between two searches: the most intervals, and the most that parts may move against each other.
 const MAX_INTERVALS: u32 = 4;
-const MAX_TRAVEL: f64 = 4.0;
+const MAX_TRAVEL: f64 = 8.0;
 /// The share of the way to its true normal that a disc's moves with each search. A normal that followed at once would
 /// make a crushed element flutter.
 const NORMAL_SHARE: f32 = 0.5;
@@ -126,9 +126,9 @@ impl Encounters {
         self.found.iter().flat_map(|found| &found.contact.points).filter_map(|point| point.nodes().first().copied())
     }
 
-    /// Whether contacts may take on more energy.
-    pub fn is_stirred(&self) -> bool {
-        self.memory.recovery > SLACK
+    /// How much energy contacts may take on, from 0 in a still pose to about 1.
+    pub fn stirring(&self) -> f32 {
+        self.memory.recovery
     }
 
     /// The contacts that the interval may need.

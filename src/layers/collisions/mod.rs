@@ -6,6 +6,7 @@
 mod discs;
 mod encounters;
 mod search;
+mod shelf;
 
 use glam::{DVec3, Vec3};
 

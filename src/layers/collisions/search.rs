@@ -3,10 +3,9 @@
 
 use fearless_simd::{dispatch, prelude::*};
 use glam::{DVec3, Vec3};
-use parry3d::bounding_volume::{Aabb, BoundingVolume};
-use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::discs::Disc;
+use super::shelf::{Extent, Shelf};
 use super::{DEPTH, FACING, RADIUS, smooth_step};
 use crate::context::Context;
 use crate::geometry::{bounds, slanted_axis};
@@ -91,28 +90,27 @@ impl Clusters {
         let packed = context.map(&self.0, |(_, discs)| {
             Packed::new(discs.iter().map(|&disc| place(disc as usize)), travel(discs[discs.len() / 2] as usize))
         });
-        let tree = Bvh::from_iter(BvhBuildStrategy::Binned, packed.iter().map(Packed::aabb).enumerate());
-        // Two unit normals face each other if their sum is shorter than this.
-        let longest_sum = (2.0 + 2.0 * FACING.0).sqrt();
+        let shelves: Vec<Shelf> =
+            packed.chunks(LANES).map(|clusters| Shelf::new(clusters.iter().map(Packed::extent))).collect();
+        let racks: Vec<Shelf> =
+            shelves.chunks(LANES).map(|shelves| Shelf::new(shelves.iter().map(|shelf| shelf.whole))).collect();
         let found = context.map(&(0..packed.len()).collect::<Vec<_>>(), |&first| {
-            let ((part, discs), own, aabb) = (&self.0[first], &packed[first], packed[first].aabb());
-            let may_meet = |&second: &usize| {
-                let other = &packed[second];
-                second > first
-                    && allow(*part, self.0[second].0)
-                    && (own.facing + other.facing).length() < longest_sum + own.spread + other.spread
-            };
-            let mut others: Vec<usize> =
-                tree.intersect_aabb(&aabb).map(|second| second as usize).filter(may_meet).collect();
-            others.sort_unstable();
-            let mut kept = Vec::new();
-            for second in others {
-                let mut visit = |pair: Pair| {
-                    let discs = [discs[pair.discs[0]] as usize, self.0[second].1[pair.discs[1]] as usize];
-                    kept.extend(keep(Pair { discs, ..pair }));
-                };
-                dispatch!(context.level, simd => own.meet(simd, &packed[second], &mut visit));
-            }
+            let ((part, discs), extent, mut kept) = (&self.0[first], packed[first].extent(), Vec::new());
+            dispatch!(context.level, simd => {
+                for (rack, own) in racks.iter().enumerate().skip(first / (LANES * LANES)) {
+                    for shelf in set_lanes(own.meeting(simd, &extent)).map(|lane| rack * LANES + lane).filter(|&shelf| shelf >= first / LANES) {
+                        for second in set_lanes(shelves[shelf].meeting(simd, &extent)).map(|lane| shelf * LANES + lane) {
+                            let (other_part, others) = &self.0[second];
+                            if second > first && allow(*part, *other_part) {
+                                packed[first].meet(simd, &packed[second], &mut |pair: Pair| {
+                                    let discs = [discs[pair.discs[0]] as usize, others[pair.discs[1]] as usize];
+                                    kept.extend(keep(Pair { discs, ..pair }));
+                                });
+                            }
+                        }
+                    }
+                }
+            });
             kept
         });
         found.into_iter().flatten().collect()
@@ -146,8 +144,9 @@ impl Packed {
     }
 
     /// Half way to the next search. A box around the whole way would grow with a speed that all have in common.
-    fn aabb(&self) -> Aabb {
-        Aabb::new(self.bounds[0], self.bounds[1]).loosened(0.5 * RADIUS + 0.2).translated(0.5 * self.travel)
+    fn extent(&self) -> Extent {
+        let ([low, high], margin) = (self.bounds.map(|corner| corner + 0.5 * self.travel), 0.5 * RADIUS + 0.2);
+        Extent { low: low - margin, high: high + margin, facing: self.facing, spread: self.spread }
     }
 
     /// Calls `visit` with each pair, whose discs are given by their lanes.
@@ -159,7 +158,7 @@ impl Packed {
         let own = Wide3::load(simd, &self.normals).mul_add((-0.25 * DEPTH).simd_into(simd), own);
         let approach = self.travel - other.travel;
         let (below, above) = (low - own, own - high);
-        let outside = below.x.max(below.y).max(below.z).max(above.x.max(above.y).max(above.z));
+        let outside = below.greatest().max(above.greatest());
         for first in set_lanes(outside.simd_lt(RADIUS + 0.25 * DEPTH + approach.length()).to_bitmask()) {
             let (centre, normal) = (lane(&self.centres, first), lane(&self.normals, first));
             let (offsets, sums) = (centres - Wide3::splat(simd, centre), Wide3::splat(simd, normal) - normals);
