@@ -26,6 +26,10 @@ impl Values {
         self.0.iter().sum::<f64>() / self.0.len() as f64
     }
 
+    pub fn at_least(self, least: f64) -> Self {
+        Self(self.0.into_iter().map(|value| value.max(least)).collect())
+    }
+
     /// These values, with `derived` in place of the negative ones.
     pub fn or(self, derived: f64) -> Self {
         Self(self.0.into_iter().map(|value| if value < 0.0 { derived } else { value }).collect())

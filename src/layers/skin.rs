@@ -23,6 +23,8 @@ const REFINEMENT: f64 = 1.4;
 /// In default elements. Skin that is further from every support hangs from its neighbours.
 const REACH: f64 = 8.0;
 const SLIDE_DISTANCE: f64 = 4.0;
+/// In elements. The input rides on the solid, and would magnify the shear of a thinner one.
+const LEAST_THICKNESS: f64 = 0.02;
 /// However loose the skin is, its underside resists sinking with this share of its own bulk modulus.
 const LEAST_PUSH: f32 = 0.125;
 
@@ -40,7 +42,9 @@ pub(super) fn build(context: &Context, geometry: &Geometry, supports: Supports, 
     let size = if settings.element_size == 0.0 { default_size.clone()? } else { settings.element_size };
     extent.check_shell(size)?;
     context.checkpoint("meshing", 0.0)?;
-    let mut shell = Shell::new(points, triangles, size, &input.point_values(&settings.thickness)?);
+    let depths: Vec<f64> =
+        input.point_values(&settings.thickness)?.iter().map(|depth| depth.max(LEAST_THICKNESS * size)).collect();
+    let mut shell = Shell::new(points, triangles, size, &depths);
     ensure!(!shell.tets.is_empty(), "an element_size of {size:.3e} leaves no solid; lower element_size or thickness");
     let edited = Geometry::given(&settings.solid, Primitive::Tets)?;
     let overlay = edited.map(|edited| edit(&mut shell, edited)).transpose().map_err(|error| error.within("'solid'"))?;
@@ -52,7 +56,8 @@ pub(super) fn build(context: &Context, geometry: &Geometry, supports: Supports, 
         context.map(&outer, |&node| input.rest.walk_from(shell.sources[node], shell.outer.points[node])).repeat(2);
     let parts = places.iter().map(|place| input.rest.surface.part_of_triangle[place.triangle as usize]).collect();
     let paint = Paint { input, places, parts, overlay };
-    let (density, thickness) = (paint.values(&settings.density)?, paint.values(&settings.thickness)?);
+    let (density, thickness) =
+        (paint.values(&settings.density)?, paint.values(&settings.thickness)?.at_least(LEAST_THICKNESS * size));
     let half_mass = |node: usize| 0.5 * density[node] * thickness[node] * shell.areas[node % count];
     let model = Model {
         rest: shell.nodes(),
@@ -133,6 +138,7 @@ pub(super) fn tune(body: &Body, params: &Params, meters_per_unit: f64) -> Result
         &settings.slide_stiffness,
         &settings.slide_rate,
     ])?;
+    let thickness = thickness.at_least(LEAST_THICKNESS * body.element_size);
     let range = paint.values(&settings.slide_distance)?.or(SLIDE_DISTANCE * body.span);
     let grip = |bond: &Bond| {
         // Each side takes half of the pull home, so that it does not shear the solid.

@@ -205,7 +205,7 @@ parameters! {
         density: Field = [1100.0] KilogramsPerCubicMeter, 0.1, 1e5, Fixed;
         /// Damping of jiggle against the supports.
         damping_ratio: Field = [0.3] Unitless, 0.0, 100.0, Animated;
-        /// Depth of the solid. It thins where the surface curves too tightly to hold it.
+        /// Depth of the solid, and at least a fiftieth of an element. It thins where the surface curves too tightly to hold it.
         thickness: Field = [0.002] Length, 1e-9, 1e9, Fixed;
 
         /// Springs that keep the solid's underside on the support while it slides. Lower is looser, and wrinkles.

@@ -220,6 +220,10 @@ def test_tetrahedra_can_be_removed_from_a_solid_or_be_the_input_themselves():
     assert layer.tet_count == kept.sum()
     assert np.ptp(layer.points.reshape(2, -1, 3)[:, :, 1], axis=1) / 0.16 == pytest.approx([1, 0.7], abs=0.04)
 
+    touching = sinew.muscle_solidify(joined(left=spindle(), right=spindle(centre=(0.03, 0, 0))), **COARSE).solid
+    glued = flexed(touching, element_size=0, glue_mask=1)
+    assert len(glued.solid.points) < len(touching.points) and np.abs(glued.points - touching.points).max() < 1e-6
+
     own = flexed(solid, element_size=0, muscletension=1)
     assert own.points.shape == solid.points.shape and np.ptp(own.points[:, 1]) < 0.85 * np.ptp(solid.points[:, 1])
 

@@ -121,9 +121,13 @@ impl Encounters {
         self.since == interval
     }
 
-    /// The first node of each disc that is near another.
+    /// The first node of each disc that is about to touch another.
     pub fn nodes(&self) -> impl Iterator<Item = u32> {
-        self.found.iter().flat_map(|found| &found.contact.points).filter_map(|point| point.nodes().first().copied())
+        self.found
+            .iter()
+            .filter(|found| found.is_solved)
+            .flat_map(|found| &found.contact.points)
+            .filter_map(|point| point.nodes().first().copied())
     }
 
     /// How much energy contacts may take on, from 0 in a still pose to about 1.

@@ -69,6 +69,9 @@ pub(super) fn build(context: &Context, geometry: &Geometry, bones: Supports, par
     let numbers = solid.weld(neighbours.welds.iter().map(|weld| weld.nodes));
     let model = model(&solid, &paint.values(&settings.density)?, |cell| fibres[cell].direction);
     let mut body = Body::new(context, Kind::Muscle, model, Mesh::Solid(Box::new(solid)), paint, span, bones);
+    if body.paint.input.is_solid() {
+        body.embedding = numbers.iter().copied().map(Stencil::single).collect();
+    }
     let links = neighbours.links.iter().map(|(nodes, bond)| (nodes.map(|node| numbers[node as usize]), *bond));
     body.link(links.filter(|([a, b], _)| a != b));
     attach_ends(&mut body, &ends, &settings)?;
