@@ -77,16 +77,14 @@ def error(anatomy: Anatomy) -> None:
         passes = Passes(anatomy, qualities)
         skins = passes.skins()
         sag = rms(skins[0] - anatomy.body.points) / rms(fine[0] - anatomy.body.points) - 1
-        print(
-            f"{[layer.substeps for layer in passes.layers]!s:16}{rms(skins - fine) / rms(fine - fine[0]):8.2%}{sag:+8.1%}"
-        )
+        substeps = str([layer.substeps for layer in passes.layers])
+        print(f"{substeps:16}{rms(skins - fine) / rms(fine - fine[0]):8.2%}{sag:+8.1%}")
 
 
 def throughput(folder: Path) -> None:
     """The whole model sways 10 cm from side to side, and leans 10 degrees, once a second."""
-    start = time.perf_counter()
     bones, muscles, body = (sinew.read(folder / f"{name}.obj") for name in ("bones", "muscles", "skin"))
-    read = time.perf_counter()
+    start = time.perf_counter()
     passes = Passes(Anatomy(bones, muscles, body, lambda _: bones.points))
     built, seconds = time.perf_counter(), 0.0
     for frame in FRAMES:
@@ -102,9 +100,7 @@ def throughput(folder: Path) -> None:
             )
         )
     tets = sum(layer.tet_count for layer in passes.layers)
-    print(
-        f"{tets} tets: read in {read - start:.1f} s, built in {built - read:.1f} s, {len(FRAMES) / seconds:.1f} frames a second"
-    )
+    print(f"{tets} tets: built in {built - start:.1f} s, {len(FRAMES) / seconds:.1f} frames a second")
 
 
 def main() -> None:

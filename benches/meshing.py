@@ -29,8 +29,9 @@ def spindle() -> tuple[Array, Array]:
     here = np.arange(RINGS * SIDES).reshape(RINGS, SIDES)
     beside = np.roll(here, -1, axis=1)
     strips = [(here[:-1], beside[:-1], beside[1:]), (here[:-1], beside[1:], here[1:])]
-    caps = [(beside[0], here[0], len(points) - 2), (here[-1], beside[-1], len(points) - 1)]
-    triangles = [np.stack(np.broadcast_arrays(*corners), -1).reshape(-1, 3) for corners in [*strips, *caps]]
+    tips = np.full(SIDES, len(points) - 2)
+    caps = [(beside[0], here[0], tips), (here[-1], beside[-1], tips + 1)]
+    triangles = [np.stack(corners, -1).reshape(-1, 3) for corners in [*strips, *caps]]
     return points, np.vstack(triangles).astype(np.int32)
 
 
@@ -71,9 +72,8 @@ def main() -> None:
             seconds[name].append(time.perf_counter() - start)
         for name, mesher in meshers.items():
             nodes, tets = mesher()
-            print(
-                f"{name:24}{len(tets):8}{1000 * statistics.median(seconds[name]):8.1f}{least_dihedral(nodes, tets):16.1f}"
-            )
+            median = 1000 * statistics.median(seconds[name])
+            print(f"{name:24}{len(tets):8}{median:8.1f}{least_dihedral(nodes, tets):16.1f}")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ use crate::solver::{Drive, Particle, Run, Solver, Target};
 const SETTLING_RATIO: f32 = 0.8;
 
 /// See [`Run::crush`]. Flesh that a joint has flattened would flutter under more pressure.
-const FLESH_CRUSH: f32 = 0.5;
+const FLESH_CRUSH: f32 = 0.4;
 
 /// What all layers see of one step.
 pub(super) struct Step<'a> {
@@ -131,8 +131,8 @@ impl Stepper {
             let (encounters, approach) = now.approach(&moment, interval, blend);
             encounters.contacts(context, collisions, &approach)
         });
-        if body.kind == Kind::Skin && now.encounters.are_new(interval) {
-            now.tracks.squeeze(body, now.encounters.nodes(), now.encounters.stirring());
+        if body.kind == Kind::Skin {
+            now.tracks.squeeze(body, &contacts, now.encounters.stirring(interval));
         }
         let (attachments, probes) = self.targets.split_at_mut(body.anchors.len());
         let ahead = Interval {

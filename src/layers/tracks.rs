@@ -12,11 +12,13 @@ use super::state::State;
 use super::substeps::Division;
 use super::tuning::{Blend, Grip, lerp};
 use crate::context::Context;
-use crate::solver::{Particle, Target};
+use crate::solver::{Contact, Particle, Target};
 
 /// Squeezed skin keeps this share of its hold across its support, and from this many elements deep that grows no more.
 const YIELD: f32 = 0.1;
 const GIVE: f32 = 0.15;
+/// In elements: how far skin is pressed into itself when it is fully squeezed.
+const FULL_PRESS: f32 = 0.12;
 /// Less stirring than this is the last of a jiggle.
 const CALM: f32 = 0.15;
 
@@ -88,15 +90,21 @@ impl Tracks {
         Self { all, ends: Arc::new(ends), slip: slip.into() }
     }
 
-    /// Lets the attachments of these nodes give way. Where skin meets itself in a crease, the tissue under it has no
+    /// Lets the attachments of pressed skin give way. Where skin meets itself in a crease, the tissue under it has no
     /// room and passes through itself, and would drag the skin along.
-    pub fn squeeze(&mut self, body: &Body, nodes: impl Iterator<Item = u32>, stirring: f32) {
+    pub fn squeeze(&mut self, body: &Body, contacts: &[Contact], stirring: f32) {
         // They take hold again only as the layer is stirred, since that adds energy.
-        self.all
-            .iter_mut()
-            .for_each(|track| track.slide.squeeze = (track.slide.squeeze - 2.0 * (stirring - CALM).max(0.0)).max(0.0));
-        for carrier in nodes.filter_map(|node| body.damping.carriers[node as usize]) {
-            self.all[carrier as usize].slide.squeeze = 1.0;
+        if stirring > CALM {
+            self.all
+                .iter_mut()
+                .for_each(|track| track.slide.squeeze = (track.slide.squeeze - 2.0 * (stirring - CALM)).max(0.0));
+        }
+        for contact in contacts {
+            let pressed = (-contact.gap / (FULL_PRESS * body.element_size as f32)).min(1.0);
+            for carrier in contact.points.iter().filter_map(|point| body.damping.carriers[point.nodes()[0] as usize]) {
+                let slide = &mut self.all[carrier as usize].slide;
+                slide.squeeze = slide.squeeze.max(pressed);
+            }
         }
     }
 

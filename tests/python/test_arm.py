@@ -166,9 +166,7 @@ def test_tension_alone_lifts_the_skin_over_the_biceps_and_nothing_comes_through(
         run(shot.simulation, 16)
         lift, further = signed_distances(shot.skin.points[is_over], body, skin), (through() - at_rest).max()
         shot.simulation.restore(state)
-        print(
-            f"lift {1000 * lift.mean():.1f} mm on average, {1000 * lift.max():.1f} at most; {1000 * further:.1f} through"
-        )
+        print(f"lift in mm: mean {1000 * lift.mean():.1f}, most {1000 * lift.max():.1f}; {1000 * further:.1f} through")
         assert lift.mean() > 0.003 and further < 0.003
 
 

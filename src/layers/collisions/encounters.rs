@@ -117,22 +117,9 @@ impl Encounters {
         Self { memory, found: Vec::new(), since: 0, due: 1 }
     }
 
-    pub fn are_new(&self, interval: u32) -> bool {
-        self.since == interval
-    }
-
-    /// The first node of each disc that is about to touch another.
-    pub fn nodes(&self) -> impl Iterator<Item = u32> {
-        self.found
-            .iter()
-            .filter(|found| found.is_solved)
-            .flat_map(|found| &found.contact.points)
-            .filter_map(|point| point.nodes().first().copied())
-    }
-
-    /// How much energy contacts may take on, from 0 in a still pose to about 1.
-    pub fn stirring(&self) -> f32 {
-        self.memory.recovery
+    /// How much energy contacts may take on, from 0 in a still pose to about 1, if this interval had a search.
+    pub fn stirring(&self, interval: u32) -> f32 {
+        if self.since == interval { self.memory.recovery } else { 0.0 }
     }
 
     /// The contacts that the interval may need.
