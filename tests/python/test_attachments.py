@@ -213,3 +213,10 @@ def test_muscles_that_overlap_at_rest_are_reported_and_not_thrown_apart(overlap)
 def test_bad_rigging_is_named(params, message):
     with pytest.raises(sinew.Error, match=message):
         Sling(**params)
+
+
+@pytest.mark.parametrize("speed", [1.5, 3])
+def test_a_fast_bone_does_not_pass_through_a_muscle(speed):
+    pusher = ball(0.02, (0.2, 0, 0))
+    sling = Sling(bones={"pusher": pusher}, element_size=0.007).shift("pusher", (-0.19, 0, 0), round(0.19 * 24 / speed))
+    assert signed_distances(sling.muscles.points, pusher, pusher.points - [0.19, 0, 0]).min() > -0.005

@@ -81,10 +81,12 @@ def render(shapes: Sequence[Shape], camera: Camera, size: tuple[int, int], sampl
         return np.array(mitsuba.render(mitsuba.load_dict(scene), spp=samples), np.float32)
 
 
-def save(path: str | os.PathLike[str], rows: Sequence[Sequence[Picture]]) -> None:
-    """Write rows of pictures as one sRGB image."""
+def save(path: str | os.PathLike[str], rows: Sequence[Sequence[Picture]], quality: int = -1) -> None:
+    """Write rows of pictures as one sRGB image. `quality` is a JPEG's, up to 100, and -1 takes the format's default."""
     sheet = mitsuba.Bitmap(np.vstack([np.hstack(row) for row in rows]))
-    sheet.convert(mitsuba.Bitmap.PixelFormat.RGB, mitsuba.Struct.Type.UInt8, srgb_gamma=True).write(str(path))
+    sheet.convert(mitsuba.Bitmap.PixelFormat.RGB, mitsuba.Struct.Type.UInt8, srgb_gamma=True).write(
+        str(path), quality=quality
+    )
 
 
 def fan_triangles(mesh: Geometry) -> Indices:

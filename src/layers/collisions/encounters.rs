@@ -28,6 +28,8 @@ const SOLVE_MARGIN: f32 = 0.07;
 /// Between two searches: the most intervals, and the most that parts may move against each other.
 const MAX_INTERVALS: u32 = 4;
 const MAX_TRAVEL: f64 = 8.0;
+/// The most that a pair may close between two searches.
+const MAX_CLOSING: f32 = 3.0;
 /// The share of the way to its true normal that a disc's moves with each search. A normal that followed at once would
 /// make a crushed element flutter.
 const NORMAL_SHARE: f32 = 0.5;
@@ -67,6 +69,8 @@ struct Encounter {
     /// Its normal is in the frame of its first node, and its gap is the overlap that is tolerated.
     contact: Contact,
     bone: Option<Course>,
+    /// How far its gap would close until the next search, if it is still wide.
+    closing: f32,
     /// Whether its overlap is accounted for: it has just been found, or the solver had it in the last interval.
     is_solved: bool,
     /// Whether one of them is on a piece that nothing holds. That would sink as it slid, if it tolerated overlaps.
@@ -129,6 +133,9 @@ impl Encounters {
             self.memory.recovery = (RECOVERY * stirring).max(AFTERMATH * self.memory.recovery);
             self.search(context, collisions, approach, intervals);
             self.take_over(collisions, approach);
+            // Pairs that were found from afar are few and rough, so they are not trusted for long.
+            let closing = self.found.iter().map(|found| found.closing).fold(MAX_CLOSING, f32::max);
+            let intervals = ((intervals as f32 * MAX_CLOSING / closing) as u32).max(1);
             (self.since, self.due) = (approach.interval, approach.interval + intervals);
         }
         let (substeps, margin) = (f64::from(approach.division.substeps), SOLVE_MARGIN * collisions.spacing as f32);
@@ -283,6 +290,7 @@ fn encounter(collisions: &Collisions, approach: &Approach, pair: Pair) -> Option
         discs: [a as u32, b as u32],
         contact,
         bone,
+        closing: if pair.gap > DEPTH { pair.gap - pair.least_gap } else { 0.0 },
         is_solved: true,
         is_free,
     })

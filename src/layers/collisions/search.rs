@@ -90,12 +90,15 @@ impl Clusters {
         let packed = context.map(&self.0, |(_, discs)| {
             Packed::new(discs.iter().map(|&disc| place(disc as usize)), travel(discs[discs.len() / 2] as usize))
         });
-        let shelves: Vec<Shelf> =
-            packed.chunks(LANES).map(|clusters| Shelf::new(clusters.iter().map(Packed::extent))).collect();
+        let common = packed.iter().map(|cluster| cluster.travel).sum::<Vec3>() / packed.len() as f32;
+        let shelves: Vec<Shelf> = packed
+            .chunks(LANES)
+            .map(|clusters| Shelf::new(clusters.iter().map(|cluster| cluster.extent(common))))
+            .collect();
         let racks: Vec<Shelf> =
             shelves.chunks(LANES).map(|shelves| Shelf::new(shelves.iter().map(|shelf| shelf.whole))).collect();
         let found = context.map(&(0..packed.len()).collect::<Vec<_>>(), |&first| {
-            let ((part, discs), extent, mut kept) = (&self.0[first], packed[first].extent(), Vec::new());
+            let ((part, discs), extent, mut kept) = (&self.0[first], packed[first].extent(common), Vec::new());
             dispatch!(context.level, simd => {
                 for (rack, own) in racks.iter().enumerate().skip(first / (LANES * LANES)) {
                     for shelf in set_lanes(own.meeting(simd, &extent)).map(|lane| rack * LANES + lane).filter(|&shelf| shelf >= first / LANES) {
@@ -143,10 +146,11 @@ impl Packed {
         Self { spread: spreads.fold(0.0, f32::max).sqrt(), ..packed }
     }
 
-    /// Half way to the next search. A box around the whole way would grow with a speed that all have in common.
-    fn extent(&self) -> Extent {
-        let ([low, high], margin) = (self.bounds.map(|corner| corner + 0.5 * self.travel), 0.5 * RADIUS + 0.2);
-        Extent { low: low - margin, high: high + margin, facing: self.facing, spread: self.spread }
+    /// Over its way to the next search, less the way that all have in `common`.
+    fn extent(&self, common: Vec3) -> Extent {
+        let ([low, high], way, margin) = (self.bounds, self.travel - common, 0.5 * RADIUS + 0.2);
+        let (low, high) = (low + way.min(Vec3::ZERO) - margin, high + way.max(Vec3::ZERO) + margin);
+        Extent { low, high, facing: self.facing, spread: self.spread }
     }
 
     /// Calls `visit` with each pair, whose discs are given by their lanes.
