@@ -102,7 +102,7 @@ impl Damping {
         Self { carriers, free_pieces }
     }
 
-    /// Applies the damping of an interval that has just been run.
+    /// Applies the damping of an interval that has just been run. `vibration` is working memory.
     pub fn apply(
         &self,
         context: &Context,
@@ -110,21 +110,23 @@ impl Damping {
         particles: &mut [Particle],
         tuning: &Tuning,
         carried: &Carried,
+        vibration: &mut Vec<DVec3>,
     ) {
         let &Carried { journey, tracks, division, ratio } = carried;
         let per_substep = f64::from(division.substeps).recip();
-        let mut vibration = vec![DVec3::ZERO; particles.len()];
-        context.update(&mut vibration, |index, vibration| {
+        vibration.clear();
+        vibration.resize(particles.len(), DVec3::ZERO);
+        context.update(vibration, |index, vibration| {
             let Some(carrier) = self.carriers[index].filter(|_| body.model.inverse_masses[index] > 0.0) else { return };
             let track = &tracks[carrier as usize];
             let turn = journey.rotation(&track.course) * division.time(1);
             let carried = track.travel.as_dvec3() + turn.cross(particles[index].position() - track.place.point);
             *vibration = particles[index].stride() - carried * per_substep;
         });
-        self.free_pieces.subtract_rigid_motion(&body.model, particles, &mut vibration);
+        self.free_pieces.subtract_rigid_motion(&body.model, particles, vibration);
         let Elements { frequency, materials, damping_ratios, .. } = &tuning.elements;
         let frequency =
-            frequency.unwrap_or_else(|| rayleigh_frequency(context, &body.model, materials, particles, &vibration));
+            frequency.unwrap_or_else(|| rayleigh_frequency(context, &body.model, materials, particles, vibration));
         let decay = (2.0 * frequency * division.seconds) as f32;
         context.update(particles, |index, particle| {
             let ratio = ratio.unwrap_or_else(|| damping_ratios[body.sites[index] as usize] as f32);

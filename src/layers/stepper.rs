@@ -12,7 +12,7 @@ use super::course::{Journey, Moment};
 use super::damping::Carried;
 use super::state::{Dynamics, Easing, State};
 use super::substeps::{Demand, Division, firmness};
-use super::tracks::{Interval, Tracks};
+use super::tracks::{Interval, Track, Tracks};
 use super::tuning::Blend;
 use crate::context::Context;
 use crate::error::{Result, ensure};
@@ -40,6 +40,15 @@ pub(super) struct Stepper {
     /// Its anchors are the layer's attachments and then, if there are colliders, its probes.
     solver: Solver,
     targets: Vec<Target>,
+    spare: Spare,
+    vibration: Vec<DVec3>,
+}
+
+/// Memory from the last step, so that the next need not fault in fresh pages.
+#[derive(Default)]
+struct Spare {
+    particles: Vec<Particle>,
+    tracks: Vec<Track>,
 }
 
 /// A layer in the middle of a step.
@@ -54,6 +63,8 @@ struct Underway<'a> {
     tracks: Tracks,
     encounters: Encounters,
     swells: Vec<f64>,
+    /// The input after the last interval, in a layer that needs it then.
+    points: Vec<DVec3>,
     /// At the start of the next interval.
     moment: Moment,
     colliders: Vec<Arc<Pose>>,
@@ -67,6 +78,8 @@ impl Stepper {
             layer: layer.clone(),
             solver: Solver::new(context, &body.model, &anchors),
             targets: vec![Target::default(); anchors.len()],
+            spare: Spare::default(),
+            vibration: Vec::new(),
         }
     }
 
@@ -90,7 +103,7 @@ impl Stepper {
             time: time as f32,
             ease: easing.after(time * step.seconds).share(),
         };
-        let mut now = Underway::start(step, body, state, &supports, blend(0.0))?;
+        let mut now = Underway::start(step, body, state, &supports, blend(0.0), std::mem::take(&mut self.spare))?;
         let division = now.division;
         let contacts = self.targets[body.anchors.len()..].iter_mut();
         contacts.zip(&*before.contact_normals).for_each(|(target, &normal)| target.normal = normal);
@@ -100,15 +113,16 @@ impl Stepper {
             self.run_interval(&mut now, interval, blend(division.time(interval)), is_new)?;
         }
         let positions = now.positions();
+        let points = if now.points.is_empty() { body.points(context, &positions) } else { now.points };
         let mut contact_normals: Vec<_> =
             self.targets[body.anchors.len()..].iter().map(|target| target.normal).collect();
         contact_normals.resize(body.probes.len(), Vec3::ZERO);
-        Ok(State {
+        let stepped = State {
             wanted: state.wanted.clone(),
             reached: state.wanted.clone(),
             supports,
             places: Some(now.tracks.ends),
-            surface: Arc::new(state.surface.moved(body.points(context, &positions))),
+            surface: Arc::new(state.surface.moved(points)),
             dynamics: Dynamics {
                 positions: Arc::new(positions),
                 velocities: Arc::new(now.particles.iter().map(|particle| particle.stride() / division.dt()).collect()),
@@ -119,7 +133,9 @@ impl Stepper {
                 easing: Some(easing.after(step.seconds)),
                 substeps: division.intervals * division.substeps,
             },
-        })
+        };
+        self.spare = Spare { particles: now.particles, tracks: now.tracks.all };
+        Ok(stepped)
     }
 
     /// Runs an interval, counted from 1. `is_new` says that the solver does not hold the materials of `blend`.
@@ -172,11 +188,11 @@ impl Stepper {
         if step.is_settling || blend.to.is_damped {
             let ratio = step.is_settling.then_some(SETTLING_RATIO);
             let carried = Carried { journey: &now.journey, tracks: &now.tracks.all, division, ratio };
-            body.damping.apply(context, body, &mut now.particles, blend.to, &carried);
+            body.damping.apply(context, body, &mut now.particles, blend.to, &carried, &mut self.vibration);
         }
         if let Some(muscles) = &body.muscles {
-            let points = body.points(context, &now.positions());
-            muscles.hold_volumes(context, &mut now.swells, &points, &volumes, division.seconds);
+            now.points = body.points(context, &now.positions());
+            muscles.hold_volumes(context, &mut now.swells, &now.points, &volumes, division.seconds);
         }
         Ok(())
     }
@@ -187,10 +203,17 @@ pub(super) fn poses_at(context: &Context, motions: &[Motion], time: f64) -> Vec<
 }
 
 impl<'a> Underway<'a> {
-    fn start(step: &'a Step, body: &'a Body, state: &State, end_poses: &[Arc<Pose>], blend: Blend) -> Result<Self> {
+    fn start(
+        step: &'a Step,
+        body: &'a Body,
+        state: &State,
+        end_poses: &[Arc<Pose>],
+        blend: Blend,
+        spare: Spare,
+    ) -> Result<Self> {
+        let Spare { mut particles, tracks } = spare;
         let journey = Journey::new(&state.supports, end_poses);
-        let (tracks, motions) =
-            (Tracks::new(step.context, body, state, &journey, blend, step.seconds), &journey.motions);
+        let (tracks, motions) = (Tracks::new(step, body, state, &journey, blend, tracks), &journey.motions);
         let is_alone = motions.is_empty() && step.colliders.is_empty();
         let is_plain = !blend.to.is_damped && !blend.is_changing() && !step.is_settling && body.muscles.is_none();
         let material_rate = blend.from.material_rate.max(blend.to.material_rate);
@@ -207,6 +230,8 @@ impl<'a> Underway<'a> {
         let particle = |node: usize| {
             Particle::new(positions[node], velocities[node] * division.dt(), body.model.inverse_masses[node])
         };
+        particles.clear();
+        particles.extend((0..positions.len()).map(particle));
         Ok(Self {
             step,
             body,
@@ -214,9 +239,10 @@ impl<'a> Underway<'a> {
             journey,
             division,
             material_rate,
-            particles: (0..positions.len()).map(particle).collect(),
+            particles,
             tracks,
             swells: swells.clone(),
+            points: Vec::new(),
             encounters: Encounters::new((*state.dynamics.collisions).clone()),
             colliders: poses_at(step.context, step.collider_motions, 0.0),
         })

@@ -9,6 +9,7 @@ use super::body::Body;
 use super::course::{Course, Journey, Moment, Place};
 use super::slide::{Creep, Plane, Slide, Slider, share_of_interval};
 use super::state::State;
+use super::stepper::Step;
 use super::substeps::Division;
 use super::tuning::{Blend, Grip, lerp};
 use crate::context::Context;
@@ -68,9 +69,12 @@ fn yielded(grip: Grip, track: &Track) -> Grip {
 }
 
 impl Tracks {
-    pub fn new(context: &Context, body: &Body, state: &State, journey: &Journey, blend: Blend, seconds: f64) -> Self {
+    /// `all` lends its memory.
+    pub fn new(step: &Step, body: &Body, state: &State, journey: &Journey, blend: Blend, mut all: Vec<Track>) -> Self {
+        let Step { context, seconds, .. } = *step;
         let (count, dynamics) = (body.attachments.len(), &state.dynamics);
-        let (mut all, mut ends) = (vec![Track::default(); count], vec![Place::default(); count]);
+        let mut ends = vec![Place::default(); count];
+        all.resize(count, Track::default());
         context.update_both(&mut all, &mut ends, |index, track, end| {
             let attachment = &body.attachments[index];
             let start = state

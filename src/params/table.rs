@@ -78,7 +78,7 @@ parameters! {
         end_reach: Field = [-1.0] Length, -1.0, 1e9, Fixed;
         /// Scales end_stiffness, and marks the ends where it is above 0. Negative finds them.
         end_mask: Field = [-1.0] Unitless, -1.0, 1.0, Fixed;
-        /// The only bones, and the only muscles, that ends are attached for. Empty allows all.
+        /// The bones that ends may take, the muscles that get ends, or both. Empty allows all.
         end_include: Names = [] Unitless, 0.0, 0.0, Fixed;
         /// The bones and muscles to leave out of that.
         end_exclude: Names = [] Unitless, 0.0, 0.0, Fixed;
@@ -91,7 +91,7 @@ parameters! {
         bone_reach: Field = [-1.0] Length, -1.0, 1e9, Fixed;
         /// Scales bone_stiffness.
         bone_mask: Field = [1.0] Unitless, 0.0, 1.0, Fixed;
-        /// The only bones, and the only muscles, that slide on each other. Empty allows all.
+        /// The bones to slide on, the muscles that slide, or both. Empty allows all.
         bone_include: Names = [] Unitless, 0.0, 0.0, Fixed;
         /// The bones and muscles to leave out of that.
         bone_exclude: Names = [] Unitless, 0.0, 0.0, Fixed;

@@ -59,6 +59,8 @@ impl Run<'_> {
 pub(crate) struct Solver {
     blocks: Vec<Block>,
     schedule: Schedule,
+    /// Where the particles were at the start of a run. It is kept for its memory.
+    origins: Vec<DVec3>,
 }
 
 impl Solver {
@@ -70,14 +72,16 @@ impl Solver {
         for (block, first_uses) in blocks.iter_mut().zip(schedule.first_uses()) {
             block.advances = first_uses;
         }
-        Self { blocks, schedule }
+        Self { blocks, schedule, origins: Vec::new() }
     }
 
     pub fn advance(&mut self, context: &Context, particles: &mut [Particle], run: &Run) {
-        let positions: Vec<DVec3> = particles.iter_mut().map(Particle::take_position).collect();
+        self.origins.clear();
+        self.origins.extend(particles.iter_mut().map(Particle::take_position));
+        let positions = &self.origins;
         let blocks = self.blocks.iter_mut().zip(self.schedule.particles());
         context.for_each_with(blocks, Scratch::new, |scratch, (block, own)| {
-            dispatch!(context.level, simd => block.start(simd, own, &positions, run, scratch));
+            dispatch!(context.level, simd => block.start(simd, own, positions, run, scratch));
         });
         let (contacts, touched) = ContactBlock::sort(run, particles, |particle| self.schedule.home(particle));
         let (schedule, fall) = (self.schedule.followed_by(&touched), run.gravity * run.dt * run.dt);
@@ -90,6 +94,6 @@ impl Solver {
                 None => contacts[block - self.blocks.len()].run(time, particles),
             }
         });
-        particles.iter_mut().zip(positions).for_each(|(particle, position)| particle.displace(position));
+        particles.iter_mut().zip(positions).for_each(|(particle, &position)| particle.displace(position));
     }
 }

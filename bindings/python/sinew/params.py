@@ -79,7 +79,8 @@ def make_params(kind: str, values: Mapping[str, Value]) -> Handle:
 def _names(value: object) -> list[str] | None:
     if isinstance(value, str):
         return [value]
-    return list(value) if isinstance(value, Collection) and all(isinstance(item, str) for item in value) else None
+    items = value.tolist() if isinstance(value, np.ndarray) else value
+    return list(items) if isinstance(items, Collection) and all(isinstance(item, str) for item in items) else None
 
 
 def _numbers(params: Handle, name: str, value: object, shapes: list[tuple[int, ...]]) -> np.typing.NDArray[np.float64]:

@@ -23,7 +23,7 @@ use crate::solver::{Contact, Particle, Stencil};
 /// The overlap that is always tolerated, since discs only approximate a surface.
 const SLACK: f32 = 0.1;
 /// Discs that come this close to pushing are watched, and handed to the solver.
-const WATCH_MARGIN: f32 = 0.3;
+const WATCH_MARGIN: f32 = 0.22;
 const SOLVE_MARGIN: f32 = 0.07;
 /// Between two searches: the most intervals, and the most that parts may move against each other.
 const MAX_INTERVALS: u32 = 4;

@@ -1,5 +1,7 @@
 //! Which bones and muscles an attachment may join, from its lists of names.
 
+use std::sync::Arc;
+
 use wildmatch::WildMatch;
 
 use crate::error::{Result, invalid, suggestion};
@@ -26,7 +28,7 @@ pub(super) fn matches<'a>(
 
 pub(super) struct Selection {
     /// Per muscle: whether it allows each muscle, and then each part of each support.
-    allowed: Vec<Vec<bool>>,
+    allowed: Vec<Arc<[bool]>>,
     /// Where each support's parts start in those.
     starts: Vec<usize>,
 }
@@ -39,33 +41,33 @@ impl Selection {
             starts.push(names.len());
             names.extend(&support.part_names);
         }
-        let named = |lists: &Names| {
-            muscles.check_names(lists.param.name(), lists.per_part.keys())?;
-            let any_of = |list: &[String]| {
-                list.iter().try_fold(vec![false; names.len()], |named, pattern| {
-                    let found = matches(pattern, names.iter().copied(), lists.param.name())?;
-                    Ok(named.into_iter().zip(found).map(|(named, found)| named || found).collect())
-                })
-            };
-            let whole = any_of(&lists.whole)?;
-            let own = |muscle| lists.per_part.get(muscle).map_or_else(|| Ok(whole.clone()), |list| any_of(list));
-            muscles.names.iter().map(own).collect::<Result<Vec<_>>>()
+        let any_of = |lists: &Names, muscle: Option<&String>| {
+            let list = muscle.and_then(|muscle| lists.per_part.get(muscle)).unwrap_or(&lists.whole);
+            list.iter().try_fold(vec![false; names.len()], |named, pattern| {
+                let found = matches(pattern, names.iter().copied(), lists.param.name())?;
+                Ok(named.into_iter().zip(found).map(|(named, found)| named || found).collect::<Vec<_>>())
+            })
         };
-        let allowed =
-            named(include)?.into_iter().zip(named(exclude)?).map(|(mut included, excluded): (Vec<bool>, _)| {
-                // A list that names only bones says nothing about muscles, and the other way round.
-                let (of_muscles, of_bones) = included.split_at_mut(muscles.names.len());
-                [of_muscles, of_bones]
-                    .into_iter()
-                    .filter(|kind| !kind.contains(&true))
-                    .for_each(|kind| kind.fill(true));
-                included.into_iter().zip(excluded).map(|(included, excluded)| included && !excluded).collect()
-            });
-        Ok(Self { allowed: allowed.collect(), starts })
+        let allowed_for = |muscle: Option<&String>| -> Result<Arc<[bool]>> {
+            let (mut included, excluded) = (any_of(include, muscle)?, any_of(exclude, muscle)?);
+            // A list that names only bones says nothing about muscles, and the other way round.
+            let (of_muscles, of_bones) = included.split_at_mut(muscles.names.len());
+            [of_muscles, of_bones].into_iter().filter(|kind| !kind.contains(&true)).for_each(|kind| kind.fill(true));
+            Ok(included.into_iter().zip(excluded).map(|(included, excluded)| included && !excluded).collect())
+        };
+        [include, exclude]
+            .iter()
+            .try_for_each(|lists| muscles.check_names(lists.param.name(), lists.per_part.keys()))?;
+        let shared = allowed_for(None)?;
+        let allowed = muscles.names.iter().map(|muscle| {
+            let has_own = include.per_part.contains_key(muscle) || exclude.per_part.contains_key(muscle);
+            if has_own { allowed_for(Some(muscle)) } else { Ok(shared.clone()) }
+        });
+        Ok(Self { allowed: allowed.collect::<Result<_>>()?, starts })
     }
 
     /// Whether the lists let a muscle have this attachment at all.
-    pub fn has(&self, muscle: u32) -> bool {
+    fn has(&self, muscle: u32) -> bool {
         self.allowed[muscle as usize][muscle as usize]
     }
 
