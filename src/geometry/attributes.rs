@@ -85,7 +85,8 @@ impl Geometry {
     /// Fails for an attribute that is out of its parameter's range.
     pub(crate) fn check_paint(&self, field: &Field) -> Result<()> {
         for domain in [Domain::Primitive, Domain::Point] {
-            for (element, &value) in self.numbers(domain, field.param.name(), 1)?.into_iter().flatten().enumerate() {
+            for (element, &value) in self.numbers(domain, field.param.name(), 1)?.unwrap_or_default().iter().enumerate()
+            {
                 field.param.check(value).map_err(|error| error.within(&format!("attribute element {element}")))?;
             }
         }

@@ -143,7 +143,7 @@ impl Filling<'_> {
 /// The filled share of each tetrahedron, if they say.
 fn fills(tets: &Geometry) -> Result<Option<&[f64]>> {
     let fills = tets.numbers(Domain::Primitive, "fill", 1)?;
-    match fills.into_iter().flatten().enumerate().find(|(_, fill)| !(0.0..=1.0).contains(*fill)) {
+    match fills.unwrap_or_default().iter().enumerate().find(|(_, fill)| !(0.0..=1.0).contains(*fill)) {
         Some((tet, fill)) => Err(invalid!("attribute 'fill'[{tet}] is {fill}; it must be from 0 to 1")),
         None => Ok(fills),
     }

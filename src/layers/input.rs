@@ -52,10 +52,12 @@ impl Input {
         let (name, of_part) = (field.param.name(), self.part_values(field)?);
         self.geometry.check_paint(field)?;
         let mut values: Vec<f64> = self.parts.of_point.iter().map(|&part| of_part[part as usize]).collect();
-        for (primitive, value) in self.geometry.numbers(Domain::Primitive, name, 1)?.into_iter().flatten().enumerate() {
+        for (primitive, value) in
+            self.geometry.numbers(Domain::Primitive, name, 1)?.unwrap_or_default().iter().enumerate()
+        {
             self.geometry.corners(primitive).for_each(|point| values[point] = value * field.scale);
         }
-        for (point, value) in self.geometry.numbers(Domain::Point, name, 1)?.into_iter().flatten().enumerate() {
+        for (point, value) in self.geometry.numbers(Domain::Point, name, 1)?.unwrap_or_default().iter().enumerate() {
             values[point] = value * field.scale;
         }
         Ok(values)
