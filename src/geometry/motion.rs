@@ -107,11 +107,6 @@ impl Motion {
         self.screws.iter().map(|screw| screw.angle).fold(0.0, f64::max)
     }
 
-    /// The furthest that any point ends from where it starts.
-    pub fn largest_travel(&self) -> f64 {
-        self.from.points.iter().zip(&self.to.points).map(|(from, to)| from.distance(*to)).fold(0.0, f64::max)
-    }
-
     /// The pose at a time from 0 to 1.
     pub fn at(&self, context: &Context, time: f64) -> Arc<Pose> {
         if time == 0.0 || self.screws.is_empty() {

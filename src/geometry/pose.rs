@@ -50,6 +50,11 @@ impl Pose {
         Self { normals: normals.into(), ..self }
     }
 
+    /// The furthest that any point is from its place in another pose.
+    pub fn largest_travel(&self, to: &Self) -> f64 {
+        self.points.iter().zip(&to.points).map(|(from, to)| from.distance(*to)).fold(0.0, f64::max)
+    }
+
     /// Unit normals at the points, weighted by area.
     pub fn normals(&self) -> &[Vec3] {
         self.normals.get_or_init(|| {

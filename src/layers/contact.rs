@@ -21,8 +21,7 @@ pub(super) struct Obstacle<'a> {
 
 impl<'a> Obstacle<'a> {
     pub fn new(collider: &'a Collider, poses: [Arc<Pose>; 2], seconds: f64) -> Self {
-        let travel =
-            poses[0].points.iter().zip(&poses[1].points).map(|(from, to)| from.distance(*to)).fold(0.0, f64::max);
+        let travel = poses[0].largest_travel(&poses[1]);
         Self { collider, poses, travel, recovery: RECOVERY_SPEED * seconds / collider.context.meters_per_unit }
     }
 }

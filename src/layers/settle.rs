@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::Simulation;
 use super::simulation::Stage;
-use super::state::State;
+use super::state::{State, eased};
 use super::stepper::poses_at;
 use crate::error::Result;
 use crate::geometry::{DisjointSets, Groups, Motion, Pose, best_rotation};
@@ -82,13 +82,10 @@ impl Simulation {
                 .filter(|(_, support)| self.layer_of(support).is_none());
             ends.extend(outside.map(|(index, support)| (member, index, support.latest())));
         }
-        let journeys = |states: &[State]| -> Vec<(DVec3, DVec3)> {
-            let pairs = ends
-                .iter()
-                .flat_map(|(member, index, end)| states[*member].supports[*index].points.iter().zip(&end.points));
-            pairs.map(|(from, to)| (*from, *to)).collect()
-        };
-        let leap = common_motion(&journeys(states));
+        let journeys = ends
+            .iter()
+            .flat_map(|(member, index, end)| states[*member].supports[*index].points.iter().zip(&end.points));
+        let leap = common_motion(&journeys.map(|(from, to)| (*from, *to)).collect::<Vec<_>>());
         members.iter().for_each(|&member| states[member] = states[member].stopped(leap));
 
         let supports: Vec<_> = ends
@@ -98,14 +95,16 @@ impl Simulation {
         let colliders: Vec<_> =
             self.collider_poses.iter().zip(colliders).map(|(from, to)| Motion::new(from.clone(), to.clone())).collect();
         let size = members.iter().map(|&member| layers[member].body.element_size).fold(f64::INFINITY, f64::min);
-        let steps_for = |motion: &Motion| (motion.largest_turn() / TURN).max(motion.largest_travel() / (TRAVEL * size));
+        let steps_for = |motion: &Motion| {
+            (motion.largest_turn() / TURN).max(motion.from.largest_travel(&motion.to) / (TRAVEL * size))
+        };
         let moving = supports.iter().chain(&colliders).map(steps_for).fold(0.0, f64::max);
         let moving = if moving > 0.0 { moving.ceil().clamp(MOVING_STEPS.0, MOVING_STEPS.1) as usize } else { 0 };
 
         let mut collider_poses = poses_at(&context, &colliders, 0.0);
         for step in 1..=moving + MAX_RESTING_STEPS {
             let time = (step as f64 / moving as f64).min(1.0);
-            let time = time * time * (3.0 - 2.0 * time);
+            let time = eased(time);
             let (poses, next) = (poses_at(&context, &supports, time), poses_at(&context, &colliders, time));
             let starts = std::mem::replace(&mut collider_poses, next.clone());
             let colliders: Vec<_> = starts.into_iter().zip(next).map(|(from, to)| Motion::new(from, to)).collect();

@@ -54,6 +54,11 @@ pub(super) struct Easing {
     duration: f64,
 }
 
+/// A time from 0 to 1 that starts and ends without speed.
+pub(super) fn eased(time: f64) -> f64 {
+    time * time * (3.0 - 2.0 * time)
+}
+
 impl Easing {
     pub fn towards(tuning: &Tuning) -> Self {
         Self { elapsed: 0.0, duration: LONGEST_EASE * f64::from(tuning.departure()) }
@@ -66,7 +71,7 @@ impl Easing {
     /// From 0 to 1.
     pub fn share(self) -> f32 {
         let time = if self.elapsed < self.duration { self.elapsed / self.duration } else { 1.0 };
-        (time * time * (3.0 - 2.0 * time)) as f32
+        eased(time) as f32
     }
 
     pub fn is_valid(self) -> bool {

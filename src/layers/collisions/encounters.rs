@@ -196,7 +196,7 @@ impl Encounters {
             let (centre, normal) = match &discs[index].carrier {
                 Carrier::Nodes(weights) => {
                     let ((centre, normal), frame) = (weights.place(&nodes), approach.frame(weights.first_node()));
-                    // A piece that nothing holds has no frame to turn its normals with, so they must keep up by themselves.
+                    // A piece that nothing holds has no frame to turn its normals, so they must keep up by themselves.
                     let is_free = approach.body.damping.carriers[weights.first_node()].is_none();
                     *kept = kept.lerp(frame.inverse() * normal, if is_free { 1.0 } else { share });
                     (centre, frame * kept.normalize_or_zero())
