@@ -9,7 +9,7 @@ CFLAGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wconversion -Werror -Iinclude
 C_PROGRAMS := $(patsubst examples/%.c,build/%,$(wildcard examples/*.c))
 SHARED_LIBRARY := -Ltarget/release -lsinew -Wl,-rpath,$(CURDIR)/target/release -lm
 
-.PHONY: demo sheets test lint test-rust test-c test-python bench generated library
+.PHONY: demo sheets garments test lint test-rust test-c test-python bench generated library
 
 # For example: make demo ARGS="--anatomy path/to/arm --hairs 20000"
 demo: $(PACKAGE)
@@ -18,6 +18,10 @@ demo: $(PACKAGE)
 # The pictures in the guide. For example: make sheets ARGS="wrinkles --anatomy path/to/arm"
 sheets: $(PACKAGE)
 	PYTHONPATH=examples $(BIN)/python -m demo.sheets $(ARGS)
+
+# For example: make garments ARGS="shirt.obj jeans.obj --body dance.usdc"
+garments: $(PACKAGE)
+	PYTHONPATH=examples $(BIN)/python -m demo.garments $(ARGS)
 
 test: lint test-rust test-c test-python
 
@@ -38,10 +42,11 @@ test-c: build/harness build/harness_static $(C_PROGRAMS)
 test-python: $(PACKAGE) .venv/.tools
 	$(BIN)/pytest
 
-bench: $(PACKAGE) build/bench_groom
+bench: $(PACKAGE) .venv/.tools build/bench_groom
 	$(BIN)/python benches/beam.py $(ARGS)
 	PYTHONPATH=examples $(BIN)/python benches/stages.py $(if $(ANATOMY),--anatomy $(ANATOMY))
 	PYTHONPATH=examples $(BIN)/python benches/flesh.py $(if $(ANATOMY),--anatomy $(ANATOMY)) $(if $(LARGE),--large $(LARGE))
+	$(BIN)/python benches/cloth.py
 	build/bench_groom
 
 # Rewrites include/sinew.h and docs/parameters.md from the source.

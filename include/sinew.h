@@ -298,7 +298,7 @@ sinew_status sinew_dodge_apply(struct sinew_dodge *dodge,
 
 sinew_status sinew_dodge_free(struct sinew_dodge *dodge);
 
-// Makes the layer that `params` are for: "muscle", "tissue", "skin" or "soft_body".
+// Makes the layer that `params` are for: "muscle", "tissue", "skin", "cloth" or "soft_body".
 // `on` holds the surfaces that it is attached to, which may be those of other layers.
 sinew_status sinew_layer_new(const struct sinew_context *context,
                              const struct sinew_geometry *geometry,
@@ -319,8 +319,8 @@ sinew_status sinew_layer_get_points(const struct sinew_layer *layer, const struc
 // for muscle also "fibres", "ends" or "flex_lines"; for tissue also "tissue_solid", "core_solid" or "core_surface".
 sinew_status sinew_layer_new_geometry(const struct sinew_layer *layer, const char *name, struct sinew_geometry **out);
 
-// Writes what Sinew found while it made the layer, as lines of text ended by a NUL. `size` gets their length in bytes.
-// With a null `buffer`, it writes the length alone.
+// Writes what Sinew found while it made the layer and its simulation, as lines of text ended by a NUL. `size` gets
+// their length in bytes. With a null `buffer`, it writes the length alone.
 sinew_status sinew_layer_get_report(const struct sinew_layer *layer, char *buffer, size_t capacity, size_t *size);
 
 // Makes a handle to its surface, which moves with each step: for `on`, or as the collider or skin of a dodge.

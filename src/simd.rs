@@ -4,11 +4,12 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use fearless_simd::{Level, f32x4, f32x16, prelude::*};
+use fearless_simd::{Level, f32x4, f32x16, mask32x16, prelude::*};
 
 pub const LANES: usize = 16;
 
 pub type Wide<S> = f32x16<S>;
+pub type Mask<S> = mask32x16<S>;
 
 /// One number per lane in memory, on a cache line of its own.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +28,12 @@ pub fn set_lane<const N: usize>(rows: &mut [Lanes; N], lane: usize, values: [f32
     for (row, value) in rows.iter_mut().zip(values) {
         row.0[lane] = value;
     }
+}
+
+/// One lane of three rows.
+#[inline(always)]
+pub fn lane_of(rows: &[Lanes; 3], lane: usize) -> glam::Vec3A {
+    glam::Vec3A::new(rows[0].0[lane % LANES], rows[1].0[lane % LANES], rows[2].0[lane % LANES])
 }
 
 /// The numbers of the set bits, ascending.
@@ -74,7 +81,23 @@ impl<S: Simd> Wide3<S> {
 
     #[inline(always)]
     pub fn store(self, rows: &mut [Lanes; 3]) {
-        *rows = [Lanes(self.x.to_array()), Lanes(self.y.to_array()), Lanes(self.z.to_array())];
+        *rows = self.rows();
+    }
+
+    #[inline(always)]
+    pub fn rows(self) -> [Lanes; 3] {
+        [Lanes(self.x.to_array()), Lanes(self.y.to_array()), Lanes(self.z.to_array())]
+    }
+
+    /// The first lane.
+    #[inline(always)]
+    pub fn first(self) -> glam::Vec3A {
+        glam::Vec3A::new(self.x[0], self.y[0], self.z[0])
+    }
+
+    #[inline(always)]
+    pub fn select(mask: Mask<S>, set: Self, clear: Self) -> Self {
+        Self { x: mask.select(set.x, clear.x), y: mask.select(set.y, clear.y), z: mask.select(set.z, clear.z) }
     }
 
     #[inline(always)]
@@ -141,74 +164,149 @@ impl<S: Simd> Mul<Wide<S>> for Wide3<S> {
 }
 
 /// Records of four floats. The length lets any `u16` offset be used without a bounds check; only the front is touched.
-pub type Records = [f32; (1 << 16) + 4];
+pub type Records = [f32; (1 << 16) + 4 * LANES];
 
 /// Where each lane's record starts.
 pub type Offsets = [u16; LANES];
 
+#[inline(always)]
+fn record<S: Simd>(simd: S, records: &Records, offset: u16) -> f32x4<S> {
+    f32x4::from_slice(simd, &records[usize::from(offset)..][..4])
+}
+
+#[inline(always)]
+fn four_records<S: Simd>(simd: S, records: &Records, offsets: &[u16]) -> Wide<S> {
+    let low = record(simd, records, offsets[0]).combine(record(simd, records, offsets[1]));
+    low.combine(record(simd, records, offsets[2]).combine(record(simd, records, offsets[3])))
+}
+
+#[inline(always)]
+fn sixteen_records<S: Simd>(simd: S, records: &Records, offsets: &Offsets) -> [Wide<S>; 4] {
+    let (a, b) = (four_records(simd, records, &offsets[..4]), four_records(simd, records, &offsets[4..8]));
+    [a, b, four_records(simd, records, &offsets[8..12]), four_records(simd, records, &offsets[12..])]
+}
+
+/// Sixteen records as their first three fields and their last.
+#[inline(always)]
+fn to_fields<S: Simd>([a, b, c, d]: [Wide<S>; 4]) -> (Wide3<S>, Wide<S>) {
+    let ((xz_low, yw_low), (xz_high, yw_high)) = (a.deinterleave(b), c.deinterleave(d));
+    let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
+    (Wide3 { x, y, z }, w)
+}
+
+/// The inverse of [`to_fields`].
+#[inline(always)]
+fn to_records<S: Simd>(xyz: Wide3<S>, w: Wide<S>) -> [Wide<S>; 4] {
+    let ((xz_low, xz_high), (yw_low, yw_high)) = (xyz.x.interleave(xyz.z), xyz.y.interleave(w));
+    let ((a, b), (c, d)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
+    [a, b, c, d]
+}
+
+#[inline(always)]
+fn quarters<S: Simd>(packed: Wide<S>) -> [f32x4<S>; 4] {
+    let (low, high) = packed.split();
+    let ((a, b), (c, d)) = (low.split(), high.split());
+    [a, b, c, d]
+}
+
+/// Runs `$body` for each lane, with its number and its record from [`to_records`], unrolled.
+macro_rules! for_each_record {
+    ($packed:expr, |$lane:ident, $record:ident| $body:block) => {
+        let packed = $packed;
+        for_each_record!(@groups packed, $lane, $record, $body, 0 1 2 3);
+    };
+    (@groups $packed:ident, $lane:ident, $record:ident, $body:block, $($group:literal)*) => {$(
+        for (quarter, $record) in quarters($packed[$group]).into_iter().enumerate() {
+            let $lane = 4 * $group + quarter;
+            $body
+        }
+    )*};
+}
+
 /// Loads sixteen records, and returns their first three fields and their last.
 #[inline(always)]
 pub fn gather<S: Simd>(simd: S, records: &Records, offsets: &Offsets) -> (Wide3<S>, Wide<S>) {
-    #[inline(always)]
-    fn four<S: Simd>(simd: S, records: &Records, offsets: &[u16]) -> Wide<S> {
-        let a = f32x4::from_slice(simd, &records[usize::from(offsets[0])..][..4]);
-        let b = f32x4::from_slice(simd, &records[usize::from(offsets[1])..][..4]);
-        let c = f32x4::from_slice(simd, &records[usize::from(offsets[2])..][..4]);
-        let d = f32x4::from_slice(simd, &records[usize::from(offsets[3])..][..4]);
-        a.combine(b).combine(c.combine(d))
+    to_fields(sixteen_records(simd, records, offsets))
+}
+
+/// Four of the sixteen records that follow each other from `first`.
+#[inline(always)]
+fn quarter_of_run(first: u16, quarter: usize) -> std::ops::Range<usize> {
+    let start = usize::from(first) + LANES * quarter;
+    start..start + LANES
+}
+
+/// Sixteen records less those that follow each other from `first`.
+#[inline(always)]
+pub fn gather_from_run<S: Simd>(simd: S, records: &Records, first: u16, offsets: &Offsets) -> Wide3<S> {
+    let mut packed = sixteen_records(simd, records, offsets);
+    for (quarter, packed) in packed.iter_mut().enumerate() {
+        *packed -= Wide::from_slice(simd, &records[quarter_of_run(first, quarter)]);
     }
-    let (xz_low, yw_low) = four(simd, records, &offsets[..4]).deinterleave(four(simd, records, &offsets[4..8]));
-    let (xz_high, yw_high) = four(simd, records, &offsets[8..12]).deinterleave(four(simd, records, &offsets[12..]));
-    let (x, z) = xz_low.deinterleave(xz_high);
-    let (y, w) = yw_low.deinterleave(yw_high);
-    (Wide3 { x, y, z }, w)
+    to_fields(packed).0
 }
 
 /// The inverse of [`gather`].
 #[inline(always)]
 pub fn scatter<S: Simd>(records: &mut Records, offsets: &Offsets, xyz: Wide3<S>, w: Wide<S>) {
-    #[inline(always)]
-    fn four<S: Simd>(records: &mut Records, offsets: &[u16], packed: Wide<S>) {
-        let (low, high) = packed.split();
-        let ((a, b), (c, d)) = (low.split(), high.split());
-        a.store_slice(&mut records[usize::from(offsets[0])..][..4]);
-        b.store_slice(&mut records[usize::from(offsets[1])..][..4]);
-        c.store_slice(&mut records[usize::from(offsets[2])..][..4]);
-        d.store_slice(&mut records[usize::from(offsets[3])..][..4]);
-    }
     // Reading the offsets again is cheaper than the spills that keeping them since the gather would take.
     let offsets = std::hint::black_box(offsets);
-    let (xz_low, xz_high) = xyz.x.interleave(xyz.z);
-    let (yw_low, yw_high) = xyz.y.interleave(w);
-    let (a, b) = xz_low.interleave(yw_low);
-    let (c, d) = xz_high.interleave(yw_high);
-    four(records, &offsets[..4], a);
-    four(records, &offsets[4..8], b);
-    four(records, &offsets[8..12], c);
-    four(records, &offsets[12..], d);
+    for_each_record!(to_records(xyz, w), |lane, value| {
+        value.store_slice(&mut records[usize::from(offsets[lane])..][..4]);
+    });
+}
+
+/// Adds to sixteen records, which may repeat.
+#[inline(always)]
+pub fn accumulate<S: Simd>(simd: S, records: &mut Records, offsets: &Offsets, xyz: Wide3<S>, w: Wide<S>) {
+    let offsets = std::hint::black_box(offsets);
+    for_each_record!(to_records(xyz, w), |lane, value| {
+        (record(simd, records, offsets[lane]) + value).store_slice(&mut records[usize::from(offsets[lane])..][..4]);
+    });
+}
+
+/// Likewise takes from three fields of sixteen records what it adds to those that follow each other from `first`.
+#[inline(always)]
+pub fn exchange<S: Simd>(simd: S, records: &mut Records, first: u16, offsets: &Offsets, xyz: Wide3<S>) {
+    let (packed, offsets) = (to_records(xyz, Wide::splat(simd, 0.0)), std::hint::black_box(offsets));
+    for (quarter, packed) in packed.into_iter().enumerate() {
+        let run = &mut records[quarter_of_run(first, quarter)];
+        (Wide::from_slice(simd, run) + packed).store_slice(run);
+    }
+    for_each_record!(packed, |lane, value| {
+        (record(simd, records, offsets[lane]) - value).store_slice(&mut records[usize::from(offsets[lane])..][..4]);
+    });
 }
 
 /// Asks for a value to be brought into the cache. A kernel's loop is too long for the processor to look ahead itself.
 #[inline(always)]
 #[allow(unsafe_code)]
-fn prefetch<T>(value: &T) {
+pub fn prefetch<T>(value: *const T) {
     #[cfg(target_arch = "x86_64")]
     for offset in (0..size_of::<T>()).step_by(64) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: every x86-64 processor has the instruction, and it is a hint that cannot fault.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset)) }
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(value.cast::<i8>().wrapping_add(offset)) }
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = value;
 }
 
+const AHEAD: usize = 6;
+
 /// The items in order, each after a hint for the one that is `AHEAD` further on.
 #[inline(always)]
 pub fn prefetched<T>(items: &[T]) -> impl Iterator<Item = &T> {
-    const AHEAD: usize = 6;
-    items.iter().take(AHEAD).for_each(prefetch);
+    items.iter().take(AHEAD).for_each(|item| prefetch(item));
     items.iter().enumerate().map(|(index, item)| {
-        items.get(index + AHEAD).into_iter().for_each(prefetch);
+        items.get(index + AHEAD).into_iter().for_each(|item| prefetch(item));
         item
     })
+}
+
+/// As [`prefetched`]. The last hints are for memory past the items, which does no harm.
+#[inline(always)]
+pub fn prefetched_mut<T>(items: &mut [T]) -> impl Iterator<Item = &mut T> {
+    items.iter().take(AHEAD).for_each(|item| prefetch(item));
+    items.iter_mut().inspect(|item| prefetch(std::ptr::from_ref::<T>(item).wrapping_add(AHEAD)))
 }

@@ -26,7 +26,7 @@ pub struct sinew_layer_info {
     pub element_size: f64,
 }
 
-/// Makes the layer that `params` are for: "muscle", "tissue", "skin" or "soft_body".
+/// Makes the layer that `params` are for: "muscle", "tissue", "skin", "cloth" or "soft_body".
 /// `on` holds the surfaces that it is attached to, which may be those of other layers.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_layer_new(
@@ -101,8 +101,8 @@ pub unsafe extern "C" fn sinew_layer_new_geometry(
     unsafe { create(out, || get(layer, "layer")?.geometry(text(name, "name")?).map(shared)) }
 }
 
-/// Writes what Sinew found while it made the layer, as lines of text ended by a NUL. `size` gets their length in bytes.
-/// With a null `buffer`, it writes the length alone.
+/// Writes what Sinew found while it made the layer and its simulation, as lines of text ended by a NUL. `size` gets
+/// their length in bytes. With a null `buffer`, it writes the length alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_layer_get_report(
     layer: *const sinew_layer,

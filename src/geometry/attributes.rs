@@ -74,11 +74,16 @@ impl Geometry {
 
     /// The geometry in its `tpose`, if it has that attribute.
     pub(crate) fn in_tpose(&self) -> Result<Option<Self>> {
-        ensure!(self.attribute(Domain::Primitive, "tpose").is_none(), "attribute 'tpose' must be per point");
-        let Some(values) = self.numbers(Domain::Point, "tpose", 3)? else { return Ok(None) };
-        let points = super::Points::from(values.as_chunks::<3>().0).to_checked_vec("tpose", self.points().len())?;
+        self.in_pose("tpose")
+    }
+
+    /// Likewise for any attribute that holds points.
+    pub(crate) fn in_pose(&self, name: &str) -> Result<Option<Self>> {
+        ensure!(self.attribute(Domain::Primitive, name).is_none(), "attribute '{name}' must be per point");
+        let Some(values) = self.numbers(Domain::Point, name, 3)? else { return Ok(None) };
+        let points = super::Points::from(values.as_chunks::<3>().0).to_checked_vec(name, self.points().len())?;
         let mut posed = self.with_points(points);
-        posed.attributes.remove(&(Domain::Point, "tpose".to_owned()));
+        posed.attributes.remove(&(Domain::Point, name.to_owned()));
         Ok(Some(posed))
     }
 

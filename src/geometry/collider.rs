@@ -1,13 +1,31 @@
 //! An animated surface: something to attach to, collide with or dodge.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::{Geometry, Parts, Points, Pose, Seams, Surface};
+use super::{Geometry, Parts, Patches, Points, Pose, Seams, Surface};
 use crate::context::Context;
 use crate::error::{Result, ensure};
 use crate::params::{ColliderSettings, Params};
+
+/// Whether a surface has an inside.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Sides {
+    #[default]
+    Two,
+    /// Points that are found up to `depth` behind it are brought out.
+    One { depth: f64 },
+}
+
+impl Sides {
+    /// Lengths that are negative are not set.
+    pub fn new(inner_fatness: f64, thickness: f64, is_closed: bool) -> Self {
+        let derived = if is_closed { f64::INFINITY } else { 0.0 };
+        let depth = [inner_fatness, 0.5 * thickness].into_iter().find(|depth| *depth >= 0.0).unwrap_or(derived);
+        if depth > 0.0 { Self::One { depth } } else { Self::Two }
+    }
+}
 
 /// Holds the latest pose only. Each user remembers the pose that it saw last.
 pub struct Collider {
@@ -15,10 +33,12 @@ pub struct Collider {
     pub(crate) rest: Arc<Pose>,
     pub(crate) part_names: Vec<String>,
     pub(crate) outer_fatness: f64,
+    pub(crate) sides: Sides,
     /// Whether it is the surface of a layer, which alone may move it.
     pub(crate) is_simulated: bool,
     pub(crate) has_tpose: bool,
     latest: Mutex<Arc<Pose>>,
+    patches: OnceLock<Patches>,
 }
 
 impl Collider {
@@ -28,17 +48,48 @@ impl Collider {
         let modelled = tpose.as_ref().unwrap_or(mesh);
         let parts = Parts::of(modelled)?;
         let surface = Surface::new(modelled, &parts, Seams::WithinParts, "the collider")?;
+        let ColliderSettings { thickness, outer_fatness, inner_fatness } = settings;
+        let outer_fatness = if outer_fatness < 0.0 { (0.5 * thickness).max(0.0) } else { outer_fatness };
+        let sides = Sides::new(inner_fatness, thickness, surface.is_closed);
         let rest = Arc::new(Pose::new(Arc::new(surface), modelled.points().to_vec()));
-        let simulated = Self::of_layer(context, rest, parts.names, tpose.is_some());
+        let simulated = Self::of_layer(context, rest, parts.names, tpose.is_some(), (outer_fatness, sides));
         if tpose.is_some() {
             simulated.publish(Arc::new(simulated.rest.moved(mesh.points().to_vec())));
         }
-        Ok(Arc::new(Self { outer_fatness: settings.outer_fatness, is_simulated: false, ..simulated }))
+        Ok(Arc::new(Self { is_simulated: false, ..simulated }))
     }
 
-    pub(crate) fn of_layer(context: &Arc<Context>, rest: Arc<Pose>, part_names: Vec<String>, has_tpose: bool) -> Self {
-        let latest = Mutex::new(rest.clone());
-        Self { context: context.clone(), rest, part_names, outer_fatness: 0.0, is_simulated: true, has_tpose, latest }
+    pub(crate) fn of_layer(
+        context: &Arc<Context>,
+        rest: Arc<Pose>,
+        part_names: Vec<String>,
+        has_tpose: bool,
+        (outer_fatness, sides): (f64, Sides),
+    ) -> Self {
+        let (latest, patches) = (Mutex::new(rest.clone()), OnceLock::new());
+        Self {
+            context: context.clone(),
+            rest,
+            part_names,
+            outer_fatness,
+            sides,
+            is_simulated: true,
+            has_tpose,
+            latest,
+            patches,
+        }
+    }
+
+    /// How far outside the box around its points it can act.
+    pub(crate) fn reach(&self) -> f64 {
+        match self.sides {
+            Sides::One { depth } if depth.is_finite() && !self.rest.surface.is_closed => self.outer_fatness.max(depth),
+            _ => self.outer_fatness,
+        }
+    }
+
+    pub(crate) fn patches(&self) -> &Patches {
+        self.patches.get_or_init(|| Patches::new(&self.rest))
     }
 
     /// Says where the points will be at the end of the next step.

@@ -68,6 +68,17 @@ impl Surface {
         Ok(Self::of_primitives(parts, triangles, owners))
     }
 
+    /// Each segment of some curves as a triangle that repeats its last corner.
+    pub fn along_curves(geometry: &Geometry, parts: &Parts) -> Result<Self> {
+        let of_curve = |curve: usize| {
+            let points = geometry.span(curve);
+            (points.start as u32 + 1..points.end as u32).map(move |to| ([to - 1, to, to], curve as u32))
+        };
+        let (triangles, curves): (Vec<_>, _) = (0..geometry.primitive_count()).flat_map(of_curve).unzip();
+        ensure!(!triangles.is_empty(), "the geometry has no curve of two points or more");
+        Ok(Self::of_primitives(parts, triangles, curves))
+    }
+
     fn of_primitives(parts: &Parts, triangles: Vec<[u32; 3]>, primitive_of_triangle: Vec<u32>) -> Self {
         let part_of_triangle = primitive_of_triangle.iter().map(|&at| parts.of_primitive[at as usize]).collect();
         Self { part_of_triangle, primitive_of_triangle, ..Self::from_triangles(parts.of_point.len(), triangles) }

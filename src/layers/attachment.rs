@@ -53,6 +53,7 @@ pub(super) enum Role {
     Surface,
     /// A tissue's surface on a skinned copy of itself.
     Envelope,
+    Stitch,
     /// An edge of the skin's surface.
     Stretch,
 }
@@ -71,6 +72,7 @@ impl Role {
             Self::Core => "core",
             Self::Solid => "solid",
             Self::Surface | Self::Envelope => "surface",
+            Self::Stitch => "stitch",
             Self::Stretch => "stretch",
         }
     }

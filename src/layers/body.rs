@@ -3,14 +3,16 @@
 use glam::{DVec3, Vec3};
 
 use super::attachment::{Attachment, Bond, Goal, Hold, Role, Underside};
+use super::cloth::Sheet;
 use super::collisions::Collisions;
 use super::damping::Damping;
-use super::flesh::{patches, stencil};
+use super::flesh::stencil;
 use super::muscle::Muscles;
 use super::paint::Paint;
 use super::slide::Slider;
 use super::supports::{Seat, Supports};
 use super::tissue::TissueCell;
+use super::touch::Hull;
 use crate::context::Context;
 use crate::meshing::{Shell, Solid};
 use crate::solver::{Model, Stencil};
@@ -21,6 +23,7 @@ pub(super) enum Kind {
     Muscle,
     Tissue,
     Skin,
+    Cloth,
 }
 
 impl Kind {
@@ -30,14 +33,20 @@ impl Kind {
             Self::Muscle => "muscle",
             Self::Tissue => "tissue",
             Self::Skin => "skin",
+            Self::Cloth => "cloth",
         }
+    }
+
+    pub fn is_flesh(self) -> bool {
+        matches!(self, Self::Muscle | Self::Tissue | Self::Skin)
     }
 }
 
-/// What its tetrahedra were cut from.
+/// What its elements were cut from.
 pub(super) enum Mesh {
     Solid(Box<Solid>),
     Shell(Box<Shell>),
+    Sheet(Box<Sheet>),
 }
 
 /// The tetrahedra of one site, as sums over them.
@@ -66,8 +75,7 @@ pub(super) struct Body {
     pub followers: Vec<u32>,
     /// One per link of the model.
     pub bonds: Vec<Bond>,
-    /// Points spread over the surface, which colliders act on.
-    pub probes: Vec<Stencil>,
+    pub hull: Hull,
     /// One per input point.
     pub embedding: Vec<Stencil>,
     /// One per site, and the site of each node.
@@ -93,21 +101,14 @@ impl Body {
         span: f64,
         supports: Supports,
     ) -> Self {
-        let (input, nodes) = (&paint.input.rest, 0..model.rest.len() as u32);
-        let (element_size, probes, sites) = match &mesh {
-            Mesh::Shell(shell) => {
-                (shell.spacing, nodes.clone().take(shell.inner.len()).map(Stencil::single).collect(), nodes.collect())
-            }
+        let nodes = 0..model.rest.len() as u32;
+        let (element_size, sites) = match &mesh {
+            Mesh::Shell(shell) => (shell.spacing, nodes.collect()),
+            Mesh::Sheet(sheet) => (sheet.spacing, nodes.collect()),
             Mesh::Solid(solid) => {
                 let mut sites = vec![0; nodes.len()];
                 model.tets.iter().for_each(|tet| tet.nodes.iter().for_each(|&node| sites[node as usize] = tet.group));
-                let probes = match paint.input.is_solid() && kind == Kind::SoftBody {
-                    true => {
-                        nodes.filter(|&node| !input.surface.fans.of(node).is_empty()).map(Stencil::single).collect()
-                    }
-                    false => patches(solid).iter().map(|patch| stencil(solid, patch.cell, patch.centre)).collect(),
-                };
-                (solid.size, probes, sites)
+                (solid.size, sites)
             }
         };
         Self {
@@ -124,7 +125,7 @@ impl Body {
             undersides: Vec::new(),
             followers: Vec::new(),
             bonds: Vec::new(),
-            probes,
+            hull: Hull::default(),
             groups: Vec::new(),
             sites,
             damping: Damping::default(),
@@ -139,7 +140,14 @@ impl Body {
     pub fn solid(&self) -> &Solid {
         match &self.mesh {
             Mesh::Solid(solid) => solid,
-            Mesh::Shell(_) => unreachable!("only the layers that are made of cells ask for them"),
+            _ => unreachable!("only the layers that are made of cells ask for them"),
+        }
+    }
+
+    pub fn sheet(&self) -> &Sheet {
+        match &self.mesh {
+            Mesh::Sheet(sheet) => sheet,
+            _ => unreachable!("only cloth asks for it"),
         }
     }
 
@@ -203,20 +211,27 @@ impl Body {
             group.free_volume += shape.volume * free as f64 / 4.0;
         }
         self.damping = Damping::new(&self);
+        self.collisions.iter_mut().for_each(|collisions| collisions.fatten(&self.paint.input, &self.hull));
         self
     }
 
     /// Points at rest that ride on the particles, for these positions of the particles.
-    pub fn deform(&self, context: &Context, rest: &[DVec3], embedding: &[Stencil], positions: &[DVec3]) -> Vec<DVec3> {
-        let shifts: Vec<DVec3> = positions.iter().zip(&self.model.rest).map(|(now, rest)| now - rest).collect();
+    pub fn deform(
+        &self,
+        context: &Context,
+        rest: &[DVec3],
+        embedding: &[Stencil],
+        position: impl Fn(usize) -> DVec3,
+    ) -> Vec<DVec3> {
+        let shifts: Vec<DVec3> = self.model.rest.iter().enumerate().map(|(node, rest)| position(node) - rest).collect();
         let mut points = rest.to_vec();
         context.update(&mut points, |index, point| *point += embedding[index].blend(|node| shifts[node]));
         points
     }
 
     /// The input's points, likewise.
-    pub fn points(&self, context: &Context, positions: &[DVec3]) -> Vec<DVec3> {
-        self.deform(context, &self.paint.input.rest.points, &self.embedding, positions)
+    pub fn points_at(&self, context: &Context, position: impl Fn(usize) -> DVec3) -> Vec<DVec3> {
+        self.deform(context, &self.paint.input.rest.points, &self.embedding, position)
     }
 }
 
@@ -227,6 +242,7 @@ fn embed(context: &Context, mesh: &Mesh, paint: &Paint) -> Vec<Stencil> {
         _ if paint.input.is_solid() => Some(Stencil::single(point as u32)),
         Mesh::Solid(solid) => Some(stencil(solid, solid.cell_of_point[point]? as usize, input.points[point])),
         Mesh::Shell(shell) => shell.weights(point, input.points[point]).map(Stencil::new),
+        Mesh::Sheet(sheet) => sheet.node_of_point[point].map(Stencil::single),
     };
     let mut embedding = vec![Stencil::default(); input.points.len()];
     context.update(&mut embedding, |point, stencil| {

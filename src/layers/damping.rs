@@ -84,15 +84,19 @@ pub(super) struct Carried<'a> {
     pub journey: &'a Journey,
     pub tracks: &'a [Track],
     pub division: Division,
+    /// How many intervals are damped at once.
+    pub intervals: u32,
     /// In place of the layer's own damping ratios.
     pub ratio: Option<f32>,
+    /// Of cloth: twice the kinetic energy of its vibration, when it was last damped.
+    pub liveliness: &'a mut f64,
 }
 
 impl Damping {
     pub fn new(body: &Body) -> Self {
         let model = &body.model;
         let spokes = model.tets.iter().flat_map(|tet| [1, 2, 3].map(|corner| [tet.nodes[0], tet.nodes[corner]]));
-        let edges: Vec<_> = spokes.chain(model.links.iter().copied()).collect();
+        let edges: Vec<_> = spokes.chain(model.links.iter().chain(&model.segments).copied()).collect();
         let mut carriers = vec![None; model.rest.len()];
         for (stencil, anchor) in body.anchors.iter().zip(0..body.attachments.len() as u32) {
             stencil.nodes().iter().for_each(|&node| carriers[node as usize] = carriers[node as usize].or(Some(anchor)));
@@ -109,10 +113,10 @@ impl Damping {
         body: &Body,
         particles: &mut [Particle],
         tuning: &Tuning,
-        carried: &Carried,
+        carried: Carried,
         vibration: &mut Vec<DVec3>,
     ) {
-        let &Carried { journey, tracks, division, ratio } = carried;
+        let Carried { journey, tracks, division, intervals, ratio, liveliness } = carried;
         let per_substep = f64::from(division.substeps).recip();
         vibration.clear();
         vibration.resize(particles.len(), DVec3::ZERO);
@@ -127,12 +131,25 @@ impl Damping {
         let Elements { frequency, materials, damping_ratios, .. } = &tuning.elements;
         let frequency =
             frequency.unwrap_or_else(|| rayleigh_frequency(context, &body.model, materials, particles, vibration));
-        let decay = (2.0 * frequency * division.seconds) as f32;
+        let seconds = division.seconds * f64::from(intervals);
+        let mut decay = (2.0 * frequency * seconds) as f32;
+        // Cloth that falls from its pins is gathering speed and not swinging yet.
+        if body.kind == Kind::Cloth && ratio.is_none() {
+            let before = std::mem::replace(liveliness, inertia(&body.model, vibration) / division.dt().powi(2));
+            let growth = (1.0 - before / liveliness.max(f64::MIN_POSITIVE)) / (frequency * seconds);
+            decay *= (1.0 - growth).clamp(0.0, 1.0) as f32;
+        }
         context.update(particles, |index, particle| {
             let ratio = ratio.unwrap_or_else(|| damping_ratios[body.sites[index] as usize] as f32);
             particle.set_stride(particle.stride() - vibration[index] * loss(ratio * decay));
         });
     }
+}
+
+/// The sum of mass times the squared vibration.
+fn inertia(model: &Model, vibration: &[DVec3]) -> f64 {
+    let moving = vibration.iter().zip(&model.inverse_masses).filter(|(_, inverse)| **inverse > 0.0);
+    moving.map(|(vibration, inverse)| vibration.length_squared() / inverse).sum()
 }
 
 /// The Rayleigh quotient of the velocities, which is their frequency while one mode rings.
@@ -164,7 +181,6 @@ fn rayleigh_frequency(
         };
         tets.iter().step_by(stride).map(energy).sum::<f64>() * stride as f64
     });
-    let moving = vibration.iter().zip(&model.inverse_masses).filter(|(_, inverse)| **inverse > 0.0);
-    let inertia: f64 = moving.map(|(vibration, inverse)| vibration.length_squared() / inverse).sum();
+    let inertia = inertia(model, vibration);
     if inertia > 0.0 { (energies.iter().sum::<f64>() / inertia).sqrt() } else { 0.0 }
 }

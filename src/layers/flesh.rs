@@ -193,5 +193,5 @@ pub(super) fn model(solid: &Solid, densities: &Values, fibre: impl Fn(usize) -> 
     }
     // A node that no cell uses stays where it is.
     let inverse_masses = masses.into_iter().map(|mass: f64| if mass > 0.0 { mass.recip() } else { 0.0 }).collect();
-    Model { rest: solid.nodes.clone(), inverse_masses, tets, links: Vec::new() }
+    Model { rest: solid.nodes.clone(), inverse_masses, tets, ..Model::default() }
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::error::Result;
+use glam::DVec3;
+
+use crate::error::{Result, ensure};
 use crate::geometry::{Domain, Geometry, Parts, Pose, Primitive, Seams, Surface};
 use crate::params::Field;
 
@@ -26,6 +28,22 @@ impl Input {
         };
         let rest = Arc::new(Pose::new(Arc::new(surface), geometry.points().to_vec()));
         Ok(Self { geometry, has_tpose, parts, rest })
+    }
+
+    /// Polygons or curves where they start, and their reference pose, which alone says what is welded.
+    pub fn of_cloth(geometry: &Geometry) -> Result<(Self, Vec<DVec3>)> {
+        ensure!(geometry.primitive() != Primitive::Tets, "the geometry must be polygons or curves, not tetrahedra");
+        let tpose = geometry.in_tpose()?;
+        let (has_tpose, geometry) = (tpose.is_some(), tpose.unwrap_or_else(|| geometry.clone()));
+        let (parts, reference) = (Parts::of(&geometry)?, geometry.in_pose("reference")?);
+        let reference = reference.as_ref().unwrap_or(&geometry);
+        let surface = match geometry.primitive() {
+            Primitive::Curves => Surface::along_curves(&geometry, &parts)?,
+            _ => Surface::new(reference, &parts, Seams::WithinParts, "the geometry")?,
+        };
+        let (rest, reference) =
+            (Arc::new(Pose::new(Arc::new(surface), geometry.points().to_vec())), reference.points().to_vec());
+        Ok((Self { geometry, has_tpose, parts, rest }, reference))
     }
 
     pub fn is_solid(&self) -> bool {

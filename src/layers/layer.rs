@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use parking_lot::Mutex;
 
 use super::attachment::Attachment;
@@ -10,7 +10,7 @@ use super::body::Body;
 use super::state::{Dynamics, State};
 use super::supports::Supports;
 use super::tuning::Tuning;
-use super::{muscle, skin, soft_body, tissue};
+use super::{cloth, muscle, skin, soft_body, tissue};
 use crate::context::Context;
 use crate::error::{Result, ensure, invalid};
 use crate::geometry::{Collider, Geometry, PointsMut};
@@ -21,6 +21,8 @@ pub struct Layer {
     pub(super) body: Body,
     pub(super) state: Mutex<State>,
     surface: Arc<Collider>,
+    /// What the last simulation that was made of it found.
+    pub(super) start_report: Mutex<Option<String>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,9 +49,10 @@ impl Layer {
             "tissue" => tissue::build,
             "skin" => skin::build,
             "soft_body" => soft_body::build,
+            "cloth" => cloth::build,
             other => {
                 return Err(invalid!(
-                    "the parameters are for '{other}'; a layer is a muscle, tissue, skin or soft_body"
+                    "the parameters are for '{other}'; a layer is a muscle, tissue, skin, cloth or soft_body"
                 ));
             }
         };
@@ -73,7 +76,10 @@ impl Layer {
                 positions: Arc::new(body.model.rest.clone()),
                 velocities: Arc::new(vec![DVec3::ZERO; body.model.rest.len()]),
                 slides: Arc::new(body.attachments.iter().map(Attachment::slide_at_rest).collect()),
-                contact_normals: Arc::new(vec![Vec3::ZERO; body.probes.len()]),
+                dashpots: Arc::default(),
+                recollection: Arc::default(),
+                liveliness: 0.0,
+                drowse: None,
                 swells: vec![0.0; body.muscles.as_ref().map_or(0, |muscles| muscles.lines.len())],
                 collisions: Arc::default(),
                 easing: None,
@@ -84,9 +90,18 @@ impl Layer {
             surface: input.rest.clone(),
         };
         let has_tpose = input.has_tpose || supports.iter().any(|support| support.has_tpose);
-        let surface = Arc::new(Collider::of_layer(context, input.rest.clone(), input.parts.names.clone(), has_tpose));
-        body.report.iter().for_each(|line| context.log(line));
-        Ok(Arc::new(Self { context: context.clone(), body, state: Mutex::new(state), surface }))
+        let fatness = (body.hull.mean(|fatness| fatness.outer), body.hull.sides);
+        let surface =
+            Arc::new(Collider::of_layer(context, input.rest.clone(), input.parts.names.clone(), has_tpose, fatness));
+        let layer = Arc::new(Self {
+            context: context.clone(),
+            body,
+            state: Mutex::new(state),
+            surface,
+            start_report: Mutex::default(),
+        });
+        layer.report().iter().for_each(|line| context.log(line));
+        Ok(layer)
     }
 
     /// The name of its parameter table.
@@ -109,9 +124,10 @@ impl Layer {
         Ok(())
     }
 
-    /// What Sinew found while it made the layer, as lines for the user.
-    pub fn report(&self) -> &[String] {
-        &self.body.report
+    /// What Sinew found while it made the layer and its simulation, as lines for the user.
+    pub fn report(&self) -> Vec<String> {
+        let warning = self.state.lock().wanted.elements.threads.as_ref().and_then(|threads| threads.warning.clone());
+        self.body.report.iter().cloned().chain(warning).chain(self.start_report.lock().clone()).collect()
     }
 
     pub(super) fn commit(&self, place: &mut State, state: State) {

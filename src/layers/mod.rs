@@ -1,31 +1,37 @@
-//! Muscle, tissue, skin and soft bodies: geometry and parameters become particles and constraints.
+//! Muscle, tissue, skin, cloth and soft bodies: geometry and parameters become particles and constraints.
 
 mod attachment;
 mod body;
+mod cast;
+mod cloth;
 mod collisions;
-mod contact;
 mod course;
 mod damping;
 mod flesh;
 mod free_pieces;
 mod input;
+mod island;
 mod layer;
 mod muscle;
 mod outputs;
 mod paint;
+mod pins;
 mod potential;
 mod rider;
 mod saved;
 mod settle;
 mod simulation;
 mod skin;
+mod sleep;
 mod slide;
 mod soft_body;
+mod stage;
 mod state;
 mod stepper;
 mod substeps;
 mod supports;
 mod tissue;
+mod touch;
 mod tracks;
 mod tuning;
 

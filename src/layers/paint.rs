@@ -10,8 +10,14 @@ use crate::geometry::{Attribute, Domain, Geometry, Groups, SurfacePoint};
 use crate::params::Field;
 
 /// One number per site, or one for all.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Values(Vec<f64>);
+
+impl FromIterator<f64> for Values {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        Self(values.into_iter().collect())
+    }
+}
 
 impl Index<usize> for Values {
     type Output = f64;

@@ -8,7 +8,7 @@ use super::Layer;
 use super::body::{Body, Kind, Mesh};
 use super::flesh::stencil;
 use crate::error::Result;
-use crate::geometry::{Geometry, Parts, PointsMut};
+use crate::geometry::{self, Geometry, Parts, PointsMut};
 use crate::meshing::Cell;
 use crate::solver::Stencil;
 
@@ -16,6 +16,8 @@ pub struct Rider {
     layer: Arc<Layer>,
     rest: Vec<DVec3>,
     embedding: Vec<Stencil>,
+    /// On cloth, in place of that. Its nodes alone could not turn a point that lies off it.
+    seats: Vec<geometry::Rider>,
 }
 
 impl Rider {
@@ -24,6 +26,11 @@ impl Rider {
     pub fn new(layer: &Arc<Layer>, geometry: &Geometry) -> Result<Self> {
         let (body, tpose) = (&layer.body, geometry.in_tpose()?);
         let rest = tpose.as_ref().unwrap_or(geometry).points().to_vec();
+        if body.kind == Kind::Cloth {
+            let surface = &body.paint.input.rest;
+            let seats = layer.context.map(&rest, |&point| surface.rider(surface.closest(point), point));
+            return Ok(Self { layer: layer.clone(), rest, embedding: Vec::new(), seats });
+        }
         let mut muscles = vec![None; rest.len()];
         if body.kind == Kind::Muscle && Parts::are_named(geometry) {
             let (parts, names) = (Parts::of(geometry)?, &body.paint.input.parts.names);
@@ -32,14 +39,18 @@ impl Rider {
         }
         let mut embedding = vec![Stencil::default(); rest.len()];
         layer.context.update(&mut embedding, |index, stencil| *stencil = embed(body, rest[index], muscles[index]));
-        Ok(Self { layer: layer.clone(), rest, embedding })
+        Ok(Self { layer: layer.clone(), rest, embedding, seats: Vec::new() })
     }
 
     /// Its points now, in their order.
     pub fn points(&self, out: PointsMut) -> Result<()> {
         out.check(self.rest.len())?;
+        if self.layer.body.kind == Kind::Cloth {
+            let surface = self.layer.surface().latest();
+            return out.fill(&self.layer.context.map(&self.seats, |&seat| surface.carry(seat).0));
+        }
         let positions = self.layer.state.lock().dynamics.positions.clone();
-        out.fill(&self.layer.body.deform(&self.layer.context, &self.rest, &self.embedding, &positions))
+        out.fill(&self.layer.body.deform(&self.layer.context, &self.rest, &self.embedding, |node| positions[node]))
     }
 }
 
@@ -52,6 +63,7 @@ fn embed(body: &Body, point: DVec3, muscle: Option<usize>) -> Stencil {
     let corner = surface.surface.triangles[foot.triangle as usize][0] as usize;
     match &body.mesh {
         Mesh::Shell(shell) => shell.weights(corner, point).map_or(body.embedding[corner], Stencil::new),
+        Mesh::Sheet(_) => unreachable!("cloth has seats"),
         Mesh::Solid(solid) => {
             let is_own = |cell: &Cell| body.kind != Kind::Muscle || cell.part == part(foot.triangle);
             let Some(home) = solid.locate(surface.position(foot), is_own) else { return body.embedding[corner] };

@@ -118,12 +118,15 @@ impl SavedLayer {
             && is_sane(&dynamics.velocities, body.model.rest.len())
             && dynamics.slides.len() == body.attachments.len()
             && dynamics.slides.iter().all(Slide::is_finite)
-            && dynamics.contact_normals.len() == body.probes.len()
+            && dynamics.dashpots.is_finite()
+            && dynamics.recollection.is_finite()
+            && dynamics.liveliness.is_finite()
             && dynamics.collisions.is_finite()
             && dynamics.swells.len() == current.dynamics.swells.len()
             && dynamics.easing.is_none_or(Easing::is_valid);
         ensure!(fits, "it was saved from another mesh or other attachments");
-        let surface = Arc::new(layer.surface().rest.moved(body.points(&layer.context, &dynamics.positions)));
+        let surface =
+            Arc::new(layer.surface().rest.moved(body.points_at(&layer.context, |node| dynamics.positions[node])));
         Ok((State { wanted, reached, dynamics, supports, places: None, surface }, latest))
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use super::Simulation;
-use super::simulation::Stage;
+use super::stage::Stage;
 use super::state::{State, eased};
-use super::stepper::poses_at;
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::{DisjointSets, Groups, Motion, Pose, best_rotation};
 
@@ -128,6 +128,10 @@ impl Simulation {
     }
 }
 
+fn poses_at(context: &Context, motions: &[Motion], time: f64) -> Vec<Arc<Pose>> {
+    motions.iter().map(|motion| motion.at(context, time)).collect()
+}
+
 /// The rigid motion that takes care of most of the way for these points, if there is one.
 fn common_motion(journeys: &[(DVec3, DVec3)]) -> Option<DAffine3> {
     let (from, to) =
@@ -147,7 +151,7 @@ impl State {
         state.dynamics.velocities = Arc::new(vec![DVec3::ZERO; self.dynamics.positions.len()]);
         if let Some(motion) = motion {
             let carried = |points: &[DVec3]| points.iter().map(|&point| motion.transform_point3(point)).collect();
-            state.places = None;
+            (state.places, state.dynamics.recollection, state.dynamics.drowse) = (None, Arc::default(), None);
             state.dynamics.positions = Arc::new(carried(&self.dynamics.positions));
             for pose in state.supports.iter_mut().chain([&mut state.surface]) {
                 *pose = Arc::new(pose.moved(carried(&pose.points)));

@@ -6,8 +6,10 @@ use glam::DVec3;
 use parking_lot::MutexGuard;
 
 use super::Layer;
+use super::cast::Cast;
+use super::stage::Stage;
 use super::state::State;
-use super::stepper::{Step, Stepper};
+use super::stepper::Stepper;
 use crate::context::Context;
 use crate::error::{Result, ensure, invalid};
 use crate::geometry::{Collider, Motion, Pose};
@@ -19,21 +21,13 @@ pub struct Simulation {
     /// Supports before the layers on them.
     pub(super) steppers: Vec<Stepper>,
     pub(super) colliders: Vec<Arc<Collider>>,
+    pub(super) cast: Cast,
     /// The colliders at the end of the last step.
     pub(super) collider_poses: Vec<Arc<Pose>>,
 }
 
-/// One step of some of a simulation's layers.
-pub(super) struct Stage<'a> {
-    /// Ascending.
-    pub members: &'a [usize],
-    pub seconds: f64,
-    pub colliders: &'a [Motion],
-    pub is_settling: bool,
-}
-
 impl Simulation {
-    /// `colliders` keep all layers out. Supports need not be listed. Layers with a `tpose` are pre-rolled.
+    /// `colliders` keep all layers out, and layers collide with each other. Supports need not be listed. Layers with a `tpose` are pre-rolled.
     pub fn new(
         context: &Arc<Context>,
         layers: &[Arc<Layer>],
@@ -51,11 +45,9 @@ impl Simulation {
         }
         for (index, collider) in colliders.iter().enumerate() {
             context.check_same_unit(&collider.context, &format!("colliders[{index}]"))?;
-            ensure!(
-                !layers.iter().any(|layer| Arc::ptr_eq(layer.surface(), collider)),
-                "colliders[{index}] is one of the layers; step it first, in a simulation of its own"
-            );
         }
+        let is_layer = |collider: &Arc<Collider>| layers.iter().any(|layer| Arc::ptr_eq(layer.surface(), collider));
+        let (listed, colliders): (Vec<_>, Vec<_>) = colliders.iter().cloned().partition(is_layer);
         let (mut waiting, mut steppers) = (layers.to_vec(), Vec::new());
         while !waiting.is_empty() {
             let is_waiting =
@@ -63,17 +55,23 @@ impl Simulation {
             let next = waiting.iter().position(|layer| !layer.body.supports.0.iter().any(is_waiting));
             let layer = waiting.remove(next.expect("a layer is made after its supports, so they form no cycle"));
             context.checkpoint("preparing", steppers.len() as f64 / layers.len() as f64)?;
-            steppers.push(Stepper::new(context, &layer, !colliders.is_empty()));
+            steppers.push(Stepper::new(context, &layer));
         }
+        let ordered: Vec<_> = steppers.iter().map(|stepper: &Stepper| stepper.layer.clone()).collect();
+        let cast = Cast::new(&ordered, &colliders, &listed);
+        let reports: Vec<_> = (0..ordered.len()).map(|layer| cast.report(context, layer)).collect();
         let collider_poses = colliders.iter().map(|collider| collider.latest()).collect();
-        let mut simulation = Self {
-            context: context.clone(),
-            gravity: settings.gravity,
-            steppers,
-            colliders: colliders.to_vec(),
-            collider_poses,
-        };
-        simulation.transact(|simulation, states| simulation.pre_roll(states, false))?;
+        let mut simulation =
+            Self { context: context.clone(), gravity: settings.gravity, steppers, colliders, cast, collider_poses };
+        simulation.transact(|simulation, states| {
+            // It may have slept under another gravity, or on other colliders.
+            states.iter_mut().for_each(|state| state.dynamics.drowse = None);
+            simulation.pre_roll(states, false)
+        })?;
+        for (layer, report) in ordered.iter().zip(reports) {
+            report.iter().for_each(|line| context.log(line));
+            *layer.start_report.lock() = report;
+        }
         Ok(simulation)
     }
 
@@ -130,33 +128,6 @@ impl Simulation {
     /// Which of the layers a support is the surface of.
     pub(super) fn layer_of(&self, support: &Arc<Collider>) -> Option<usize> {
         self.steppers.iter().position(|stepper| Arc::ptr_eq(stepper.layer.surface(), support))
-    }
-
-    /// Steps some layers. `end_pose(layer, index, support)` places their supports that are not layers of this
-    /// simulation, and `progress` hears the kind of layer and the share that is done.
-    pub(super) fn advance(
-        &mut self,
-        states: &mut [State],
-        stage: &Stage,
-        end_pose: impl Fn(usize, usize, &Collider) -> Arc<Pose>,
-        progress: impl Fn(&str, f64) -> Result<()>,
-    ) -> Result<()> {
-        let &Stage { members, seconds, colliders: collider_motions, is_settling } = stage;
-        for (done, &member) in members.iter().enumerate() {
-            let layer = self.steppers[member].layer.clone();
-            let supports =
-                layer.body.supports.0.iter().enumerate().map(|(index, support)| match self.layer_of(support) {
-                    Some(below) => states[below].surface.clone(),
-                    None => end_pose(member, index, support),
-                });
-            let supports = supports.collect();
-            let (context, colliders) = (&*self.context, &self.colliders);
-            let step = Step { context, seconds, gravity: self.gravity, colliders, collider_motions, is_settling };
-            let progress = |share: f64| progress(layer.kind(), (done as f64 + share) / members.len() as f64);
-            let stepped = self.steppers[member].step(&step, &states[member], supports, progress);
-            states[member] = stepped.map_err(|error| error.within(layer.kind()))?;
-        }
-        Ok(())
     }
 }
 

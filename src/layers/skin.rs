@@ -10,6 +10,7 @@ use super::collisions::Collisions;
 use super::input::Input;
 use super::paint::{Overlay, Paint};
 use super::supports::Supports;
+use super::touch::{Hull, solid_paints};
 use super::tuning::{Elements, Grip, Material, Tie};
 use crate::context::Context;
 use crate::error::{Result, ensure, invalid};
@@ -64,6 +65,7 @@ pub(super) fn build(context: &Context, geometry: &Geometry, supports: Supports, 
         inverse_masses: (0..2 * count).map(|node| half_mass(node).recip()).collect(),
         tets: shell.tets.iter().map(|&nodes| Tet { nodes, fibre: Vec3::ZERO, group: nodes[0] }).collect(),
         links: Vec::new(),
+        ..Model::default()
     };
     // An inner node whose tetrahedra all folded away would otherwise fall out.
     let mut is_held = vec![false; 2 * count];
@@ -75,6 +77,7 @@ pub(super) fn build(context: &Context, geometry: &Geometry, supports: Supports, 
 
     let span = default_size.unwrap_or(size);
     let mut body = Body::new(context, Kind::Skin, model, Mesh::Shell(Box::new(shell)), paint, span, supports);
+    body.hull = Hull::new(&body.paint.input, &solid_paints!(settings, None), false)?;
     // Springs of this stiffness on equilateral triangles make a membrane of that Young's modulus.
     let bond = |site: usize| Bond::new(Role::Stretch, site, 0.5 * 3f64.sqrt() * thickness[site]);
     body.link(edges.into_iter().map(|nodes| (nodes, bond(nodes[0] as usize))));
@@ -167,5 +170,6 @@ pub(super) fn tune(body: &Body, params: &Params, meters_per_unit: f64) -> Result
         frequency: Some((springs / mass).sqrt()),
         contact_stiffness: 2.0 * bulk.mean() / thickness.mean(),
         quality: settings.quality,
+        threads: None,
     })
 }

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::collisions::Memory;
 use super::course::Place;
+use super::sleep::Drowse;
 use super::slide::Slide;
+use super::touch::Recollection;
 use super::tuning::Tuning;
 use crate::geometry::Pose;
+use crate::solver::Dashpots;
 
 /// In seconds: how long a layer takes to ease into a start at full tension.
 const LONGEST_EASE: f64 = 0.5;
@@ -35,11 +38,16 @@ pub(super) struct Dynamics {
     pub velocities: Arc<Vec<DVec3>>,
     /// One per attachment.
     pub slides: Arc<Vec<Slide>>,
-    /// One per probe: the normal of the collider that it was last near, or zero.
-    pub contact_normals: Arc<Vec<Vec3>>,
+    pub dashpots: Arc<Dashpots>,
+    /// Of its contacts with surfaces, and of those within flesh.
+    pub recollection: Arc<Recollection>,
     pub collisions: Arc<Memory>,
     /// One per muscle: the change of volume that its tetrahedra are told to reach, so that it keeps its own.
     pub swells: Vec<f64>,
+    /// See [`super::damping::Carried::liveliness`].
+    pub liveliness: f64,
+    /// Of cloth that nothing disturbed in the last step.
+    pub drowse: Option<Drowse>,
     /// None before the first step.
     pub easing: Option<Easing>,
     /// Of the last step.

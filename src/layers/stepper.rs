@@ -1,23 +1,24 @@
-//! Takes one layer through one step: a few intervals, each of which renews the targets and runs the solver.
+//! One layer's part in a step: what it hands the solver for each interval, and what it does after it.
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::Layer;
 use super::body::{Body, Kind};
+use super::cloth::{self, Threads};
 use super::collisions::{Approach, Encounters};
-use super::contact::{self, Obstacle};
 use super::course::{Journey, Moment};
 use super::damping::Carried;
 use super::state::{Dynamics, Easing, State};
 use super::substeps::{Demand, Division, firmness};
+use super::touch::Recollection;
 use super::tracks::{Interval, Track, Tracks};
-use super::tuning::Blend;
+use super::tuning::{Blend, Tuning};
 use crate::context::Context;
 use crate::error::{Result, ensure};
-use crate::geometry::{Collider, MAX_COORDINATE, Motion, Pose};
-use crate::solver::{Drive, Particle, Run, Solver, Target};
+use crate::geometry::{MAX_COORDINATE, Motion, Pose};
+use crate::solver::{Contact, Drive, Elastic, Fabric, Member, Particle, Run, Solver, Spring, Target, Tether};
 
 /// Of every layer while it settles. It is the quickest way to rest.
 const SETTLING_RATIO: f32 = 0.8;
@@ -26,240 +27,300 @@ const SETTLING_RATIO: f32 = 0.8;
 const FLESH_CRUSH: f32 = 0.4;
 
 /// What all layers see of one step.
+#[derive(Clone, Copy)]
 pub(super) struct Step<'a> {
     pub context: &'a Context,
     pub seconds: f64,
     pub gravity: DVec3,
-    pub colliders: &'a [Arc<Collider>],
-    pub collider_motions: &'a [Motion],
     pub is_settling: bool,
 }
 
 pub(super) struct Stepper {
     pub layer: Arc<Layer>,
-    /// Its anchors are the layer's attachments and then, if there are colliders, its probes.
     solver: Solver,
+    /// These are kept from step to step, so that the next need not fault in fresh pages.
     targets: Vec<Target>,
-    spare: Spare,
+    particles: Vec<Particle>,
+    tracks: Vec<Track>,
     vibration: Vec<DVec3>,
 }
 
-/// Memory from the last step, so that the next need not fault in fresh pages.
+/// What the solver needs for one interval besides the targets, and what is needed after it.
 #[derive(Default)]
-struct Spare {
-    particles: Vec<Particle>,
-    tracks: Vec<Track>,
+struct Prepared<'a> {
+    moment: Option<Moment>,
+    contacts: Vec<Contact>,
+    drives: Option<Vec<Drive>>,
+    springs: Option<Vec<Spring>>,
+    fabric: Option<[Vec<Elastic>; 2]>,
+    tethers: &'a [[Tether; 2]],
+    volumes: Vec<f64>,
+    spins: Vec<DVec3>,
 }
 
 /// A layer in the middle of a step.
-struct Underway<'a> {
-    step: &'a Step<'a>,
-    body: &'a Body,
-    journey: Journey,
+pub(super) struct Underway<'a> {
+    step: Step<'a>,
+    pub body: &'a Body,
+    pub state: &'a State,
+    solver: &'a mut Solver,
+    targets: &'a mut [Target],
+    pub particles: &'a mut Vec<Particle>,
+    vibration: &'a mut Vec<DVec3>,
+    spare_tracks: &'a mut Vec<Track>,
+    pub journey: Journey,
+    pub tracks: Tracks,
     division: Division,
-    /// Substeps a second, before quality.
-    material_rate: f64,
-    particles: Vec<Particle>,
-    tracks: Tracks,
     encounters: Encounters,
     swells: Vec<f64>,
-    /// The input after the last interval, in a layer that needs it then.
-    points: Vec<DVec3>,
+    liveliness: f64,
+    pub recollection: Arc<Recollection>,
+    /// The input after the last interval, if that has been needed.
+    pose: Option<Arc<Pose>>,
     /// At the start of the next interval.
     moment: Moment,
-    colliders: Vec<Arc<Pose>>,
+    prepared: Prepared<'a>,
 }
 
 impl Stepper {
-    pub fn new(context: &Context, layer: &Arc<Layer>, has_colliders: bool) -> Self {
+    pub fn new(context: &Context, layer: &Arc<Layer>) -> Self {
         let body = &layer.body;
-        let anchors = [body.anchors.as_slice(), if has_colliders { &body.probes } else { &[] }].concat();
         Self {
             layer: layer.clone(),
-            solver: Solver::new(context, &body.model, &anchors),
-            targets: vec![Target::default(); anchors.len()],
-            spare: Spare::default(),
+            solver: Solver::new(context, &body.model, &body.anchors),
+            targets: vec![Target::default(); body.anchors.len()],
+            particles: Vec::new(),
+            tracks: Vec::new(),
             vibration: Vec::new(),
         }
     }
 
-    /// The state after the step, during which the supports move to `supports`.
-    /// `progress` hears the share that is done, and can stop the step.
-    pub fn step(
-        &mut self,
-        step: &Step,
-        state: &State,
-        supports: Vec<Arc<Pose>>,
-        progress: impl Fn(f64) -> Result<()>,
-    ) -> Result<State> {
-        let (layer, before) = (self.layer.clone(), &state.dynamics);
-        let (context, body) = (step.context, &layer.body);
-        // Values that are set before the first step are the ones to start with.
-        let from = if before.easing.is_some() { &state.reached } else { &state.wanted };
-        let easing = before.easing.unwrap_or_else(|| Easing::towards(from));
-        let blend = |time: f64| Blend {
-            from,
-            to: &state.wanted,
-            time: time as f32,
-            ease: easing.after(time * step.seconds).share(),
-        };
-        let mut now = Underway::start(step, body, state, &supports, blend(0.0), std::mem::take(&mut self.spare))?;
-        let division = now.division;
-        let contacts = self.targets[body.anchors.len()..].iter_mut();
-        contacts.zip(&*before.contact_normals).for_each(|(target, &normal)| target.normal = normal);
-        for interval in 1..=division.intervals {
-            progress(division.time(interval - 1))?;
-            let is_new = interval == 1 || blend(0.0).is_changing();
-            self.run_interval(&mut now, interval, blend(division.time(interval)), is_new)?;
+    /// Starts a step during which the supports move to `supports`.
+    pub fn start<'a>(&'a mut self, step: Step<'a>, state: &'a State, supports: &[Arc<Pose>]) -> Underway<'a> {
+        let (body, journey, dynamics) = (&self.layer.body, Journey::new(&state.supports, supports), &state.dynamics);
+        let spare = std::mem::take(&mut self.tracks);
+        self.solver.set_dashpots(&body.model, &dynamics.dashpots);
+        Underway {
+            tracks: Tracks::new(&step, body, state, &journey, blend(state, step.seconds, 0.0), spare),
+            step,
+            body,
+            state,
+            solver: &mut self.solver,
+            targets: &mut self.targets,
+            particles: &mut self.particles,
+            vibration: &mut self.vibration,
+            spare_tracks: &mut self.tracks,
+            moment: journey.at(0.0),
+            journey,
+            division: Division::default(),
+            encounters: Encounters::new((*dynamics.collisions).clone()),
+            swells: dynamics.swells.clone(),
+            liveliness: dynamics.liveliness,
+            recollection: dynamics.recollection.clone(),
+            pose: Some(state.surface.clone()),
+            prepared: Prepared::default(),
         }
-        let positions = now.positions();
-        let points = if now.points.is_empty() { body.points(context, &positions) } else { now.points };
-        let mut contact_normals: Vec<_> =
-            self.targets[body.anchors.len()..].iter().map(|target| target.normal).collect();
-        contact_normals.resize(body.probes.len(), Vec3::ZERO);
-        let stepped = State {
-            wanted: state.wanted.clone(),
-            reached: state.wanted.clone(),
-            supports,
-            places: Some(now.tracks.ends),
-            surface: Arc::new(state.surface.moved(points)),
-            dynamics: Dynamics {
-                positions: Arc::new(positions),
-                velocities: Arc::new(now.particles.iter().map(|particle| particle.stride() / division.dt()).collect()),
-                slides: Arc::new(now.tracks.all.iter().map(|track| track.slide).collect()),
-                contact_normals: Arc::new(contact_normals),
-                collisions: Arc::new(now.encounters.memory),
-                swells: now.swells,
-                easing: Some(easing.after(step.seconds)),
-                substeps: division.intervals * division.substeps,
-            },
-        };
-        self.spare = Spare { particles: now.particles, tracks: now.tracks.all };
-        Ok(stepped)
-    }
-
-    /// Runs an interval, counted from 1. `is_new` says that the solver does not hold the materials of `blend`.
-    fn run_interval(&mut self, now: &mut Underway, interval: u32, blend: Blend, is_new: bool) -> Result<()> {
-        let (step, body, division) = (now.step, now.body, now.division);
-        let (context, time) = (step.context, division.time(interval));
-        let moment = now.journey.at(time);
-        let contacts = body.collisions.as_ref().map_or(Vec::new(), |collisions| {
-            let (encounters, approach) = now.approach(&moment, interval, blend);
-            encounters.contacts(context, collisions, &approach)
-        });
-        if body.kind == Kind::Skin {
-            now.tracks.squeeze(body, &contacts, now.encounters.stirring(interval));
-        }
-        let (attachments, probes) = self.targets.split_at_mut(body.anchors.len());
-        let ahead = Interval {
-            journey: &now.journey,
-            moment: &moment,
-            blend,
-            division,
-            firmness: firmness(now.material_rate) as f32,
-        };
-        now.tracks.aim(context, body, &mut now.particles, attachments, &ahead);
-        now.aim_contacts(probes, poses_at(context, step.collider_motions, time));
-        let (drives, volumes) = now.drives(&moment, blend, is_new);
-        let free_pieces = &body.damping.free_pieces;
-        let is_untouched = contacts.is_empty() && probes.iter().all(|target| target.push == 0.0);
-        let spins = if is_untouched { free_pieces.angular_momenta(&body.model, &now.particles) } else { Vec::new() };
-        // Nothing would stop its fall.
-        let floats = step.is_settling && self.targets.is_empty();
-
-        let springs = is_new.then(|| blend.springs(body));
-        let run = Run {
-            substeps: division.substeps,
-            dt: division.dt(),
-            gravity: if floats { DVec3::ZERO } else { step.gravity },
-            crush: if body.kind == Kind::SoftBody { 1e6 } else { FLESH_CRUSH },
-            targets: &self.targets,
-            drives: drives.as_deref(),
-            springs: springs.as_deref(),
-            contacts: &contacts,
-        };
-        self.solver.advance(context, &mut now.particles, &run);
-
-        free_pieces.restore(&body.model, &mut now.particles, &spins);
-        now.check_positions()?;
-        let (encounters, approach) = now.approach(&moment, interval, blend);
-        encounters.remember(&approach);
-        now.moment = moment;
-        if step.is_settling || blend.to.is_damped {
-            let ratio = step.is_settling.then_some(SETTLING_RATIO);
-            let carried = Carried { journey: &now.journey, tracks: &now.tracks.all, division, ratio };
-            body.damping.apply(context, body, &mut now.particles, blend.to, &carried, &mut self.vibration);
-        }
-        if let Some(muscles) = &body.muscles {
-            now.points = body.points(context, &now.positions());
-            muscles.hold_volumes(context, &mut now.swells, &now.points, &volumes, division.seconds);
-        }
-        Ok(())
     }
 }
 
-pub(super) fn poses_at(context: &Context, motions: &[Motion], time: f64) -> Vec<Arc<Pose>> {
-    motions.iter().map(|motion| motion.at(context, time)).collect()
+fn easing(state: &State) -> Easing {
+    state.dynamics.easing.unwrap_or_else(|| Easing::towards(&state.wanted))
+}
+
+/// The tuning at a time from 0 to 1 of a step.
+fn blend(state: &State, seconds: f64, time: f64) -> Blend<'_> {
+    // Values that are set before the first step are the ones to start with.
+    let from = if state.dynamics.easing.is_some() { &state.reached } else { &state.wanted };
+    Blend { from, to: &state.wanted, time: time as f32, ease: easing(state).after(time * seconds).share() }
 }
 
 impl<'a> Underway<'a> {
-    fn start(
-        step: &'a Step,
-        body: &'a Body,
-        state: &State,
-        end_poses: &[Arc<Pose>],
-        blend: Blend,
-        spare: Spare,
-    ) -> Result<Self> {
-        let Spare { mut particles, tracks } = spare;
-        let journey = Journey::new(&state.supports, end_poses);
-        let (tracks, motions) = (Tracks::new(step, body, state, &journey, blend, tracks), &journey.motions);
-        let is_alone = motions.is_empty() && step.colliders.is_empty();
-        let is_plain = !blend.to.is_damped && !blend.is_changing() && !step.is_settling && body.muscles.is_none();
-        let material_rate = blend.from.material_rate.max(blend.to.material_rate);
-        let division = Demand {
-            seconds: step.seconds,
-            quality: blend.to.elements.quality,
-            material_rate,
-            slip: tracks.slip / body.element_size,
-            turn: motions.iter().chain(step.collider_motions).map(Motion::largest_turn).fold(0.0, f64::max),
-            has_intervals: !(is_alone && is_plain),
-        }
-        .divide()?;
-        let Dynamics { positions, velocities, swells, .. } = &state.dynamics;
-        let particle = |node: usize| {
-            Particle::new(positions[node], velocities[node] * division.dt(), body.model.inverse_masses[node])
-        };
-        particles.clear();
-        particles.extend((0..positions.len()).map(particle));
-        Ok(Self {
-            step,
-            body,
-            moment: journey.at(0.0),
-            journey,
-            division,
-            material_rate,
-            particles,
-            tracks,
-            swells: swells.clone(),
-            points: Vec::new(),
-            encounters: Encounters::new((*state.dynamics.collisions).clone()),
-            colliders: poses_at(step.context, step.collider_motions, 0.0),
-        })
+    /// At the end of an interval, counted from 1.
+    fn blend(&self, interval: u32) -> Blend<'a> {
+        blend(self.state, self.step.seconds, if interval == 0 { 0.0 } else { self.division.time(interval) })
     }
 
-    /// The interval that ends at `next`, as collisions see it.
-    fn approach<'b>(&'b mut self, next: &'b Moment, interval: u32, blend: Blend) -> (&'b mut Encounters, Approach<'b>) {
+    /// Substeps a second, before quality.
+    fn material_rate(&self) -> f64 {
+        let blend = self.blend(0);
+        blend.from.material_rate.max(blend.to.material_rate)
+    }
+
+    /// Whether it is cloth whose values and supports stay as they are.
+    pub fn is_undisturbed(&self) -> bool {
+        self.body.kind == Kind::Cloth
+            && !self.blend(0).is_changing()
+            && self.journey.motions.iter().all(Motion::is_still)
+    }
+
+    pub fn solver(&self) -> &Solver {
+        self.solver
+    }
+
+    /// What it needs of the step, if it touches nothing.
+    pub fn demand(&self) -> Demand {
+        let (blend, body, motions) = (self.blend(0), self.body, &self.journey.motions);
+        let is_plain = !blend.to.is_damped && !blend.is_changing() && !self.step.is_settling;
+        let period = |tuning: &Tuning| Some(tuning.elements.threads.as_ref()?.period(self.liveliness));
+        Demand {
+            seconds: self.step.seconds,
+            quality: blend.to.elements.quality,
+            material_rate: self.material_rate(),
+            slip: self.tracks.slip / body.element_size,
+            turn: motions.iter().map(Motion::largest_turn).fold(0.0, f64::max),
+            closing: 0.0,
+            period: period(blend.from).min(period(blend.to)),
+            has_intervals: !(motions.is_empty() && is_plain && body.muscles.is_none() && body.kind != Kind::Cloth),
+        }
+    }
+
+    pub fn divide(&mut self, division: Division) {
+        let (Dynamics { positions, velocities, .. }, masses) = (&self.state.dynamics, &self.body.model.inverse_masses);
+        let particle = |node: usize| Particle::new(positions[node], velocities[node] * division.dt(), masses[node]);
+        self.particles.clear();
+        self.particles.extend((0..positions.len()).map(particle));
+        self.division = division;
+    }
+
+    /// Renews the targets and materials for an interval, counted from 1.
+    pub fn prepare(&mut self, interval: u32) {
+        let (Step { context, .. }, body, division) = (self.step, self.body, self.division);
+        let (blend, moment) = (self.blend(interval), self.journey.at(division.time(interval)));
+        let contacts = body.collisions.as_ref().map_or(Vec::new(), |collisions| {
+            let (encounters, approach) = self.approach(&moment, interval);
+            encounters.contacts(context, collisions, &approach)
+        });
+        if body.kind == Kind::Skin {
+            self.tracks.squeeze(body, &contacts, self.encounters.stirring(interval));
+        }
+        let firmness = firmness(self.material_rate()) as f32;
+        let ahead = Interval { journey: &self.journey, moment: &moment, blend, division, firmness };
+        self.tracks.aim(context, body, self.particles, self.targets, &ahead);
+        cloth::blow(context, body, self.particles, blend, division.seconds, division.dt());
+        // Otherwise the solver still holds them.
+        let is_new = interval == 1 || self.blend(0).is_changing();
+        let (drives, volumes) = self.drives(&moment, blend, is_new);
+        let (springs, fabric) =
+            (is_new.then(|| blend.springs(body)), is_new.then(|| Threads::at(blend, body)).flatten());
+        self.prepared = Prepared {
+            moment: Some(moment),
+            contacts,
+            drives,
+            springs,
+            fabric,
+            tethers: Threads::tethers(blend),
+            volumes,
+            spins: Vec::new(),
+        };
+    }
+
+    /// The prepared interval. `is_near` says that the layer is near something, and `is_touched` that it has contacts.
+    pub fn member(&mut self, is_near: bool, is_touched: bool) -> Member<'_> {
+        let (body, division, prepared) = (self.body, self.division, &mut self.prepared);
+        if !is_touched && prepared.contacts.is_empty() && body.kind != Kind::Cloth {
+            prepared.spins = body.damping.free_pieces.angular_momenta(&body.model, self.particles);
+        }
+        // Nothing would stop its fall.
+        let floats = self.step.is_settling && self.targets.is_empty() && !is_near;
+        let run = Run {
+            substeps: division.substeps,
+            dt: division.dt(),
+            gravity: if floats { DVec3::ZERO } else { self.step.gravity },
+            crush: if body.kind == Kind::SoftBody { 1e6 } else { FLESH_CRUSH },
+            targets: self.targets,
+            drives: prepared.drives.as_deref(),
+            springs: prepared.springs.as_deref(),
+            fabric: prepared.fabric.as_ref().map(|[segments, creases]| Fabric {
+                segments,
+                creases,
+                period: division.period,
+            }),
+            tethers: prepared.tethers,
+            contacts: &prepared.contacts,
+        };
+        Member { solver: self.solver, particles: self.particles, run }
+    }
+
+    /// After the solver has run the prepared interval.
+    pub fn conclude(&mut self, interval: u32) -> Result<()> {
+        let (Step { context, is_settling, .. }, body, division) = (self.step, self.body, self.division);
+        let (Prepared { moment, volumes, spins, .. }, blend) =
+            (std::mem::take(&mut self.prepared), self.blend(interval));
+        let moment = moment.expect("each interval is prepared");
+        body.damping.free_pieces.restore(&body.model, self.particles, &spins);
+        ensure!(
+            Diverged: self.particles.iter().all(|at| at.position().abs().cmplt(DVec3::splat(MAX_COORDINATE)).all()),
+            "the step ran away and was undone; check that no support collapses or turns inside out, or raise 'quality'"
+        );
+        let (encounters, approach) = self.approach(&moment, interval);
+        encounters.remember(&approach);
+        (self.moment, self.pose) = (moment, None);
+        if let Some(intervals) =
+            division.damped_after(interval).filter(|_| is_settling || blend.to.is_damped || body.kind == Kind::Cloth)
+        {
+            let (ratio, liveliness) = (is_settling.then_some(SETTLING_RATIO), &mut self.liveliness);
+            let carried =
+                Carried { journey: &self.journey, tracks: &self.tracks.all, division, intervals, ratio, liveliness };
+            body.damping.apply(context, body, self.particles, blend.to, carried, self.vibration);
+        }
+        if let Some(muscles) = &body.muscles {
+            let pose = self.pose();
+            muscles.hold_volumes(context, &mut self.swells, &pose.points, &volumes, division.seconds);
+        }
+        Ok(())
+    }
+
+    /// The input now.
+    pub fn pose(&mut self) -> Arc<Pose> {
+        let points = || self.body.points_at(self.step.context, |node| self.particles[node].position());
+        self.pose.get_or_insert_with(|| Arc::new(self.state.surface.moved(points()))).clone()
+    }
+
+    /// How far a point of the input is heading in the next interval.
+    #[inline]
+    pub fn heading(&self, point: usize) -> DVec3 {
+        self.body.embedding[point].blend(|node| self.particles[node].stride()) * f64::from(self.division.substeps)
+    }
+
+    pub fn finish(mut self) -> State {
+        let (surface, state, division) = (self.pose(), self.state, self.division);
+        let stepped = State {
+            wanted: state.wanted.clone(),
+            reached: state.wanted.clone(),
+            supports: self.journey.end_poses().to_vec(),
+            places: Some(self.tracks.ends),
+            surface,
+            dynamics: Dynamics {
+                positions: Arc::new(self.particles.iter().map(Particle::position).collect()),
+                velocities: Arc::new(self.particles.iter().map(|particle| particle.stride() / division.dt()).collect()),
+                slides: Arc::new(self.tracks.all.iter().map(|track| track.slide).collect()),
+                dashpots: Arc::new(self.solver.dashpots(&self.body.model, division.dt() as f32, division.period)),
+                recollection: self.recollection,
+                collisions: Arc::new(self.encounters.memory),
+                swells: self.swells,
+                liveliness: self.liveliness,
+                drowse: None,
+                easing: Some(easing(state).after(self.step.seconds)),
+                substeps: division.intervals * division.substeps,
+            },
+        };
+        *self.spare_tracks = self.tracks.all;
+        stepped
+    }
+
+    /// The interval that ends at `next`, as the collisions within flesh see it.
+    fn approach<'b>(&'b mut self, next: &'b Moment, interval: u32) -> (&'b mut Encounters, Approach<'b>) {
+        let (blend, firmness) = (self.blend(interval), firmness(self.material_rate()));
         let approach = Approach {
             body: self.body,
-            particles: &self.particles,
+            particles: self.particles,
             tracks: &self.tracks.all,
             journey: &self.journey,
             moments: [&self.moment, next],
             division: self.division,
             interval,
             stiffness: blend.to.elements.contact_stiffness,
-            firmness: firmness(self.material_rate),
+            firmness,
             is_retuned: blend.is_changing(),
         };
         (&mut self.encounters, approach)
@@ -274,34 +335,6 @@ impl<'a> Underway<'a> {
             return (Some(drives), volumes);
         }
         let drive = |site: usize| blend.drive(|elements| elements.materials[site].drive(blend.ease));
-        (is_new.then(|| (0..self.body.groups.len()).map(drive).collect()), Vec::new())
-    }
-
-    /// Aims the probes at the next interval, at whose end the colliders are at `next`.
-    fn aim_contacts(&mut self, targets: &mut [Target], next: Vec<Arc<Pose>>) {
-        let (body, Division { seconds, substeps, .. }) = (self.body, self.division);
-        let poses = std::mem::replace(&mut self.colliders, next.clone()).into_iter().zip(next);
-        let obstacle = |(collider, poses): (&'a Arc<Collider>, (_, _))| Obstacle::new(collider, poses.into(), seconds);
-        let obstacles: Vec<_> = self.step.colliders.iter().zip(poses).map(obstacle).collect();
-        let fall = self.step.gravity.length() * seconds * seconds;
-        self.step.context.update(targets, |index, target| {
-            let probe = &body.probes[index];
-            let point = probe.blend(|node| self.particles[node].position());
-            let range = probe.blend(|node| self.particles[node].stride()).length() * f64::from(substeps) + fall;
-            let push = contact::stiffness(&body.model, probe, self.material_rate);
-            *target = contact::target(&obstacles, (point, target.normal), range, body.element_size, push);
-        });
-    }
-
-    fn positions(&self) -> Vec<DVec3> {
-        self.particles.iter().map(Particle::position).collect()
-    }
-
-    fn check_positions(&self) -> Result<()> {
-        ensure!(
-            Diverged: self.particles.iter().all(|at| at.position().abs().cmplt(DVec3::splat(MAX_COORDINATE)).all()),
-            "the step ran away and was undone; check that no support collapses or turns inside out, or raise 'quality'"
-        );
-        Ok(())
+        (is_new.then(|| (0..blend.to.elements.materials.len()).map(drive).collect()), Vec::new())
     }
 }

@@ -1,7 +1,7 @@
 //! How finely a step is divided. Too few substeps make a body silently soft, so Sinew picks them.
 
 use super::body::{Body, Kind};
-use super::tuning::Tie;
+use super::tuning::Elements;
 use crate::error::{Result, ensure};
 use crate::solver::Drive;
 
@@ -13,6 +13,10 @@ const MAX_SLIP: f64 = 0.25;
 const INTERVAL_RATE: f64 = 96.0;
 const MAX_TURN: f64 = 3f64.to_radians();
 
+/// Of [`Demand::closing`], and the substeps that contacts get between two searches.
+const MAX_CLOSING: f64 = 2500.0;
+const LEAST_SUBSTEPS: f64 = 4.0;
+
 /// Substeps a second for even the softest body, so that its attachments stay stiff.
 const LEAST_RATE: f64 = 384.0;
 
@@ -23,8 +27,8 @@ const SHEAR_WEIGHT: f64 = 9.0;
 const FIBRE_WEIGHT: f64 = 1.8;
 
 /// The substeps a second that a body's elements need, for the stiffest that each group and link can be.
-pub(super) fn material_rate(body: &Body, drives: impl Iterator<Item = Drive>, links: &[Tie]) -> f64 {
-    let model = &body.model;
+pub(super) fn material_rate(body: &Body, drives: impl Iterator<Item = Drive>, elements: &Elements) -> f64 {
+    let (model, links) = (&body.model, &elements.ties);
     // The mean squared frequency of the elements. Weighing by stiffness keeps a few slivers from setting it.
     let (weighted, weight) = match body.kind {
         // Across its thickness skin need only be stable, which it is at any substep.
@@ -48,6 +52,7 @@ pub(super) fn material_rate(body: &Body, drives: impl Iterator<Item = Drive>, li
         Kind::Muscle => 1.3,
         Kind::Tissue => 1.6,
         Kind::Skin => 2.0,
+        Kind::Cloth => return elements.threads.as_ref().map_or(0.0, |threads| threads.rate).max(LEAST_RATE),
     };
     (if weight > 0.0 { (weighted / weight).sqrt() / phase } else { 0.0 }).max(LEAST_RATE)
 }
@@ -76,19 +81,32 @@ pub(super) struct Demand {
     pub slip: f64,
     /// The largest turn of a support or collider, in radians.
     pub turn: f64,
+    /// How many searches for contacts the speed of surfaces against each other calls for.
+    pub closing: f64,
+    /// The most substeps in which the creases of cloth act once.
+    pub period: Option<u32>,
     /// Whether anything has to be renewed during the step.
     pub has_intervals: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Division {
     pub intervals: u32,
     /// In each interval, and the length of that.
     pub substeps: u32,
     pub seconds: f64,
+    /// It divides the substeps.
+    pub period: u32,
 }
 
 impl Division {
+    /// How many intervals of damping are due after this one. Short ones are damped together.
+    pub fn damped_after(self, interval: u32) -> Option<u32> {
+        let together = ((0.5 / (INTERVAL_RATE * self.seconds)) as u32).max(1);
+        let count = (interval - 1) % together + 1;
+        (count == together || interval == self.intervals).then_some(count)
+    }
+
     pub fn dt(self) -> f64 {
         self.seconds / f64::from(self.substeps)
     }
@@ -100,6 +118,21 @@ impl Division {
 }
 
 impl Demand {
+    /// What two layers need to be stepped together.
+    pub fn with(self, other: Self) -> Self {
+        let quality = self.quality.max(other.quality);
+        Self {
+            seconds: self.seconds,
+            quality,
+            material_rate: (self.material_rate * self.quality).max(other.material_rate * other.quality) / quality,
+            slip: self.slip.max(other.slip),
+            turn: self.turn.max(other.turn),
+            closing: self.closing.max(other.closing),
+            period: self.period.into_iter().chain(other.period).min(),
+            has_intervals: self.has_intervals || other.has_intervals,
+        }
+    }
+
     pub fn divide(&self) -> Result<Division> {
         let (for_material, for_motion) =
             (self.material_rate * self.seconds * self.quality, self.slip / MAX_SLIP * self.quality);
@@ -109,14 +142,27 @@ impl Demand {
              move it in smaller steps, or make the layer where the shot starts",
             self.slip
         );
+        ensure!(
+            LimitExceeded: self.closing <= MAX_CLOSING,
+            "a collider or support jumps so far in one step that it needs {:.0} searches for contacts, and the limit \
+             is {MAX_CLOSING}; move it in smaller steps, or make the simulation where the shot starts",
+            self.closing
+        );
         // The small allowance keeps a count that is whole in theory from being rounded up.
         let whole = |count: f64| (count - 1e-6).ceil().max(1.0);
         let intervals = if self.has_intervals {
-            whole((INTERVAL_RATE * self.seconds).max(self.turn / MAX_TURN) * self.quality.max(1.0).sqrt())
+            whole(
+                (INTERVAL_RATE * self.seconds).max(self.turn / MAX_TURN).max(self.closing)
+                    * self.quality.max(1.0).sqrt(),
+            )
         } else {
             1.0
         };
-        let substeps = whole(for_material.max(for_motion) / intervals);
+        let substeps =
+            whole(for_material.max(for_motion) / intervals).max(if self.closing > 0.0 { LEAST_SUBSTEPS } else { 1.0 });
+        let turns = whole(substeps / f64::from(self.period.unwrap_or(1)));
+        let period = whole(substeps / turns);
+        let substeps = turns * period;
         ensure!(
             LimitExceeded: intervals * substeps <= MAX_SUBSTEPS,
             "a step of {} s needs {:.1e} substeps, and the limit is {MAX_SUBSTEPS}; \
@@ -124,6 +170,11 @@ impl Demand {
             self.seconds,
             intervals * substeps
         );
-        Ok(Division { intervals: intervals as u32, substeps: substeps as u32, seconds: self.seconds / intervals })
+        Ok(Division {
+            intervals: intervals as u32,
+            substeps: substeps as u32,
+            seconds: self.seconds / intervals,
+            period: period as u32,
+        })
     }
 }

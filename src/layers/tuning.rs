@@ -1,10 +1,11 @@
 //! A layer's animatable parameters, as the numbers that each of its elements has.
 
 use super::body::{Body, Kind};
+use super::cloth::Threads;
 use super::damping::set_viscosities;
 use super::muscle::Flex;
 use super::paint::Values;
-use super::{muscle, skin, soft_body, substeps, tissue};
+use super::{cloth, muscle, skin, soft_body, substeps, tissue};
 use crate::context::Context;
 use crate::error::Result;
 use crate::params::Params;
@@ -96,6 +97,7 @@ impl Tie {
 }
 
 /// What a kind of layer makes of its parameters.
+#[derive(Default)]
 pub(super) struct Elements {
     pub materials: Vec<Material>,
     /// One per site of a muscle.
@@ -103,6 +105,7 @@ pub(super) struct Elements {
     /// One per anchor.
     pub grips: Vec<Grip>,
     pub ties: Vec<Tie>,
+    pub threads: Option<Threads>,
     pub damping_ratios: Values,
     /// What the damping ratios refer to, in radians a second. None takes that of the current vibration.
     pub frequency: Option<f64>,
@@ -127,12 +130,13 @@ impl Tuning {
             Kind::Muscle => muscle::tune,
             Kind::Tissue => tissue::tune,
             Kind::Skin => skin::tune,
+            Kind::Cloth => cloth::tune,
         };
         let mut elements = tune(body, &params, context.meters_per_unit)?;
         let stiffest = elements.materials.iter().enumerate().map(|(site, material)| {
             elements.flexes.get(site).map_or(material.drive(1.0), |flex| flex.stiffest(material.drive(1.0)))
         });
-        let material_rate = substeps::material_rate(body, stiffest, &elements.ties);
+        let material_rate = substeps::material_rate(body, stiffest, &elements);
         substeps::check_material(material_rate)?;
         if body.kind != Kind::Skin {
             // Stiffer links than this are exact, and gain energy where they share nodes.
@@ -153,6 +157,7 @@ impl Tuning {
         };
         let rescales = materials.iter().flat_map(of_material).chain(ties.iter().map(|tie| tie.rest_scale - 1.0));
         let rescale = rescales.chain(grips.iter().map(|grip| grip.shrink / 3.0)).map(f32::abs).fold(0.0, f32::max);
+        let rescale = self.elements.threads.as_ref().map_or(rescale, |threads| rescale.max(threads.departure));
         flexes.iter().map(|flex| flex.tension).fold(rescale / FULL_RESCALE, f32::max).min(1.0)
     }
 }

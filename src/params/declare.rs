@@ -28,6 +28,10 @@ pub enum Unit {
     Pascals,
     PascalsPerMeter,
     KilogramsPerCubicMeter,
+    KilogramsPerSquareMeter,
+    NewtonsPerMeter,
+    NewtonMeters,
+    MetersPerSecond,
     MetersPerSecondSquared,
 }
 
@@ -41,6 +45,10 @@ impl Unit {
             Self::Pascals => c"Pa",
             Self::PascalsPerMeter => c"Pa/m",
             Self::KilogramsPerCubicMeter => c"kg/m3",
+            Self::KilogramsPerSquareMeter => c"kg/m2",
+            Self::NewtonsPerMeter => c"N/m",
+            Self::NewtonMeters => c"N m",
+            Self::MetersPerSecond => c"m/s",
             Self::MetersPerSecondSquared => c"m/s2",
         }
     }
@@ -51,7 +59,10 @@ impl Unit {
             Self::Unitless | Self::Length | Self::Meters | Self::KilogramsPerCubicMeter => 1.0,
             Self::Degrees => 1f64.to_radians(),
             Self::Pascals => meters_per_unit.powi(-2),
-            Self::PascalsPerMeter | Self::MetersPerSecondSquared => meters_per_unit.recip(),
+            Self::NewtonsPerMeter => meters_per_unit.powi(-3),
+            Self::NewtonMeters => meters_per_unit.powi(-5),
+            Self::PascalsPerMeter | Self::KilogramsPerSquareMeter => meters_per_unit.recip(),
+            Self::MetersPerSecond | Self::MetersPerSecondSquared => meters_per_unit.recip(),
         }
     }
 }

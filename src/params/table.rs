@@ -17,8 +17,69 @@ parameters! {
     }
 
     "collider" => ColliderSettings {
-        /// How far from the polygons the surface that is collided with and dodged lies.
-        outer_fatness: f64 = [0.0] Length, 0.0, 1e9, Fixed;
+        /// Twice outer_fatness and inner_fatness, where those are not set. Negative is not set.
+        thickness: f64 = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// How far from the polygons the surface that is collided with and dodged lies. Negative takes half the
+        /// thickness, or 0.
+        outer_fatness: f64 = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// The depth from which what starts inside is brought out. 0 makes it double-sided. Negative takes half the
+        /// thickness or, without one, any depth if the mesh is closed and 0 if it is open.
+        inner_fatness: f64 = [-1.0] Length, -1.0, 1e9, Fixed;
+    }
+
+    "cloth" => ClothSettings {
+        /// Mass per area. A curve is a ribbon as wide as it is thick.
+        density: Field = [0.2] KilogramsPerSquareMeter, 1e-4, 1e5, Fixed;
+        /// Of each segment's spring. That of a curve is scaled by its width over its length.
+        segment_stiffness: Field = [1000.0] NewtonsPerMeter, 0.0, 1e12, Animated;
+        /// The damping ratio of one segment: 0 rings on, 1 just stops overshooting.
+        segment_viscosity: Field = [4.0] Unitless, 0.0, 100.0, Animated;
+        /// The length at which a segment rests, over that in the reference pose.
+        equilibrium: Field = [1.0] Unitless, 0.0, 10.0, Animated;
+        /// The least length of a segment, over that in the reference pose. 0 is no limit.
+        compression: Field = [0.8] Unitless, 0.0, 1.0, Animated;
+        /// The greatest length likewise, from 1 up. 0 is no limit.
+        extension: Field = [1.05] Unitless, 0.0, 1e6, Animated;
+
+        /// Bending rigidity: about 1e-6 for silk, 1e-5 for cotton and 1e-3 for leather.
+        bend_stiffness: Field = [1e-5] NewtonMeters, 0.0, 1e6, Animated;
+        /// The damping ratio of one crease.
+        bend_viscosity: Field = [4.0] Unitless, 0.0, 100.0, Animated;
+        /// How far a crease can turn from its reference angle. 0 is rigid, and 180 is no limit.
+        bend_limit: Field = [180.0] Degrees, 0.0, 180.0, Animated;
+        /// 0 takes each crease's reference angle from the reference pose, and 1 makes it flat.
+        flat_angle: Field = [0.0] Unitless, 0.0, 1.0, Fixed;
+        /// Damping of swinging and flapping, which viscosity hardly reaches. Falling and spinning are not slowed.
+        damping_ratio: Field = [0.5] Unitless, 0.0, 100.0, Animated;
+
+        /// Pull towards the goal: the start position, carried by the supports. 1 holds a point exactly, and 0.5 is a
+        /// 5 Hz spring.
+        pin: Field = [0.0] Unitless, 0.0, 1.0, Fixed;
+        /// Points that have the same number above 0 are sewn together in the first half second.
+        stitch: Field = [0.0] Unitless, 0.0, 1e15, Fixed;
+
+        /// The drag coefficient of air on its faces. A flat plate has about 1.
+        drag: Field = [0.0] Unitless, 0.0, 1e3, Animated;
+        /// The velocity of the air. It presses with a drag coefficient of at least 1.
+        wind: DVec3 = [0.0, 0.0, 0.0] MetersPerSecond, -1e3, 1e3, Animated;
+        /// Scales the wind.
+        wind_scale: Field = [1.0] Unitless, 0.0, 100.0, Animated;
+
+        /// Twice outer_fatness, where that is not set.
+        thickness: Field = [0.004] Length, 0.0, 1e9, Fixed;
+        /// How far from its polygons it collides, on both sides and past open edges. Negative takes half the thickness.
+        outer_fatness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// Twice self_fatness, where that is not set. Negative is not set.
+        self_thickness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// How far from its polygons it collides with itself, and at most half the height of the triangles there.
+        /// Negative takes half the self_thickness, or outer_fatness.
+        self_fatness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// Coulomb friction on colliders. Between two layers their mean applies.
+        friction: Field = [0.4] Unitless, 0.0, 100.0, Fixed;
+        /// Whether it collides with itself.
+        self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
+        /// Multiplies the substeps that Sinew picks.
+        quality: f64 = [1.0] Unitless, 0.1, 100.0, Animated;
     }
 
     "soft_body" => SoftBodySettings {
@@ -35,6 +96,20 @@ parameters! {
         element_size: f64 = [0.0] Length, 0.0, 1e9, Fixed;
         /// Damping of vibration: 0 rings on, 1 just stops overshooting. Falling and spinning are not slowed.
         damping_ratio: Field = [0.05] Unitless, 0.0, 100.0, Animated;
+
+        /// Twice outer_fatness and inner_fatness, where those are not set. Negative is not set.
+        thickness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// How far outside its surface it collides. Negative takes half the thickness, or 0.
+        outer_fatness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// The depth from which what starts inside it is brought out. 0 makes it double-sided. Negative takes half the
+        /// thickness, or any depth.
+        inner_fatness: f64 = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// How far outside its surface it collides with itself. Negative takes outer_fatness.
+        self_fatness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// Coulomb friction on colliders. Between two layers their mean applies.
+        friction: Field = [0.3] Unitless, 0.0, 100.0, Fixed;
+        /// Whether the surface collides with itself.
+        self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
         /// Multiplies the substeps that Sinew picks.
         quality: f64 = [1.0] Unitless, 0.1, 100.0, Animated;
     }
@@ -127,6 +202,17 @@ parameters! {
         /// The muscles to leave out of that.
         glue_exclude: Names = [] Unitless, 0.0, 0.0, Fixed;
 
+        /// Twice outer_fatness and inner_fatness, where those are not set. Negative is not set.
+        thickness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// How far outside its surface it collides. Negative takes half the thickness, or 0.
+        outer_fatness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// The depth from which what starts inside it is brought out. 0 makes it double-sided. Negative takes half the
+        /// thickness, or any depth.
+        inner_fatness: f64 = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// How far outside its surface it collides with itself. Negative takes outer_fatness.
+        self_fatness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// Coulomb friction on colliders. Between two layers their mean applies.
+        friction: Field = [0.3] Unitless, 0.0, 100.0, Fixed;
         /// Whether muscles collide with each other.
         self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
         /// Whether muscles collide with the bones, attached to them or not.
@@ -184,6 +270,15 @@ parameters! {
         /// Scales rest lengths along the surface. Below 1 it tightens, and above 1 it goes slack and buckles.
         surface_rest_scale: Field = [1.0] Unitless, 0.5, 2.0, Animated;
 
+        /// How far outside its surface it collides. Negative takes 0.
+        outer_fatness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// The depth from which what starts inside it is brought out. 0 makes it double-sided. Negative takes any
+        /// depth.
+        inner_fatness: f64 = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// How far outside its surface it collides with itself. Negative takes outer_fatness.
+        self_fatness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// Coulomb friction on colliders. Between two layers their mean applies.
+        friction: Field = [0.3] Unitless, 0.0, 100.0, Fixed;
         /// Whether the surface collides with itself.
         self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
         /// Edge of the lattice that fills the body. 0 derives it from the body's mean thickness.
@@ -230,6 +325,15 @@ parameters! {
         /// Scales rest lengths along the surface. Below 1 it tightens, and above 1 it wrinkles.
         surface_rest_scale: Field = [1.0] Unitless, 0.5, 2.0, Animated;
 
+        /// How far outside its surface it collides. Negative takes 0.
+        outer_fatness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// The depth from which what starts inside it is brought out. 0 makes it double-sided. Negative takes any
+        /// depth.
+        inner_fatness: f64 = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// How far outside its surface it collides with itself. Negative takes outer_fatness.
+        self_fatness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
+        /// Coulomb friction on colliders. Between two layers their mean applies.
+        friction: Field = [0.3] Unitless, 0.0, 100.0, Fixed;
         /// Whether the surface collides with itself.
         self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
         /// Spacing of the evenly resampled surface. 0 derives it from the body's mean thickness.

@@ -14,6 +14,17 @@ pub(crate) struct Tet {
     pub group: u32,
 }
 
+/// Two triangles with an edge in common.
+#[derive(Clone, Copy)]
+pub(crate) struct Crease {
+    /// The edge as the first triangle runs, and then the third corner of each.
+    pub nodes: [u32; 4],
+    /// The reference angle in radians, positive where the triangles fold towards their normals.
+    pub angle: f32,
+    /// The sum of both triangles' inverse squared heights over the edge, in the reference pose.
+    pub leverage: f32,
+}
+
 /// A point as a weighted sum of up to eight particles.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Stencil {
@@ -62,6 +73,9 @@ pub(crate) struct Model {
     pub tets: Vec<Tet>,
     /// The two particles of each spring. Its rest length is that between them at rest, and may be zero.
     pub links: Vec<[u32; 2]>,
+    /// Of cloth.
+    pub segments: Vec<[u32; 2]>,
+    pub creases: Vec<Crease>,
 }
 
 impl Model {

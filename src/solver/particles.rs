@@ -1,5 +1,6 @@
 //! A particle's state, in double precision so that a shot can lie far from the origin.
 
+use fearless_simd::{f64x4, prelude::*};
 use glam::{DVec3, DVec4, Vec4};
 
 /// One cache line, so that threads never share a line by accident.
@@ -54,10 +55,34 @@ impl Particle {
         self.state += self.stride;
     }
 
+    /// Likewise under a force times the substep squared.
+    #[inline(always)]
+    pub(super) fn advance_under<S: Simd>(&mut self, simd: S, fall: DVec4, force: DVec4) {
+        let wide = |vector: DVec4| f64x4::from_slice(simd, vector.as_ref());
+        let inverse_mass = f64x4::splat(simd, self.state.w);
+        // The least inverse mass is far above the inverse of this factor.
+        let stride =
+            wide(fall).mul_add((inverse_mass * 1e200).min(1.0), wide(force).mul_add(inverse_mass, wide(self.stride)));
+        (wide(self.state) + stride).store_slice(self.state.as_mut());
+        stride.store_slice(self.stride.as_mut());
+    }
+
+    /// Applies such a force after it has moved on.
+    #[inline(always)]
+    pub(super) fn push(&mut self, force: DVec4) {
+        self.correct(force * self.state.w);
+    }
+
     /// The position relative to `origin`, whose last component is zero, and the inverse mass.
     #[inline(always)]
     pub(super) fn local(&self, origin: DVec4) -> Vec4 {
         (self.state - origin).as_vec4()
+    }
+
+    /// As [`Self::local`], before it moved on. No correction changes that.
+    #[inline(always)]
+    pub(super) fn before(&self, origin: DVec4) -> Vec4 {
+        (self.state - self.stride - origin).as_vec4()
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::block::SLOTS;
 use super::model::{Model, Stencil};
-use crate::geometry::slanted_axis;
+use crate::geometry::median_cut;
 
 /// Larger shares copy fewer particles per constraint and fill their batches better; smaller ones feed more threads.
 const MAX_CONSTRAINTS: usize = 4096;
@@ -14,6 +14,8 @@ enum Item {
     Tet(u32),
     Link(u32),
     Anchor(u32),
+    Segment(u32),
+    Crease(u32),
     /// A particle that no constraint uses. It still has to move.
     Loose(u32),
 }
@@ -23,8 +25,16 @@ pub(super) struct Share {
     pub tets: Vec<u32>,
     pub links: Vec<u32>,
     pub anchors: Vec<u32>,
-    /// Ascending, and fewer than `SLOTS`.
+    pub segments: Vec<u32>,
+    pub creases: Vec<u32>,
+    /// Fewer than `SLOTS`.
     pub particles: Vec<u32>,
+}
+
+impl Share {
+    pub fn has_cloth(&self) -> bool {
+        !self.segments.is_empty() || !self.creases.is_empty()
+    }
 }
 
 struct Cutter<'a> {
@@ -40,6 +50,8 @@ pub(super) fn partition(model: &Model, anchors: &[Stencil]) -> Vec<Share> {
         .map(Item::Tet)
         .chain((0..model.links.len() as u32).map(Item::Link))
         .chain((0..anchors.len() as u32).map(Item::Anchor))
+        .chain((0..model.segments.len() as u32).map(Item::Segment))
+        .chain((0..model.creases.len() as u32).map(Item::Crease))
         .filter(|item| cutter.nodes(item).iter().any(|&node| model.inverse_masses[node as usize] > 0.0))
         .collect();
     let mut is_used = vec![false; model.rest.len()];
@@ -61,23 +73,22 @@ impl Cutter<'_> {
             Item::Tet(tet) => &self.model.tets[*tet as usize].nodes,
             Item::Link(link) => &self.model.links[*link as usize],
             Item::Anchor(anchor) => self.anchors[*anchor as usize].nodes(),
+            Item::Segment(segment) => &self.model.segments[*segment as usize],
+            Item::Crease(crease) => &self.model.creases[*crease as usize].nodes,
             Item::Loose(node) => std::slice::from_ref(node),
         }
     }
 
     fn cut(&mut self, items: &mut [(Vec3, Item)]) {
-        if items.len() <= MAX_CONSTRAINTS {
+        // Creases sit out most substeps.
+        if items.iter().filter(|(_, item)| !matches!(item, Item::Crease(_))).nth(MAX_CONSTRAINTS).is_none() {
             let share = self.share(items);
             if share.particles.len() < SLOTS {
                 return self.shares.push(share);
             }
         }
-        let (low, high) = items.iter().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), (centre, _)| {
-            (low.min(*centre), high.max(*centre))
-        });
-        let direction = Vec3::AXES[slanted_axis((high - low).as_dvec3())] + Vec3::new(1.3e-3, 0.37e-3, 0.11e-3);
         let middle = items.len() / 2;
-        items.select_nth_unstable_by(middle, |a, b| a.0.dot(direction).total_cmp(&b.0.dot(direction)));
+        median_cut(items, &|(centre, _)| centre.as_dvec3(), middle);
         let (first, second) = items.split_at_mut(middle);
         self.cut(first);
         self.cut(second);
@@ -92,11 +103,14 @@ impl Cutter<'_> {
                 Item::Tet(tet) => share.tets.push(tet),
                 Item::Link(link) => share.links.push(link),
                 Item::Anchor(anchor) => share.anchors.push(anchor),
+                Item::Segment(segment) => share.segments.push(segment),
+                Item::Crease(crease) => share.creases.push(crease),
                 Item::Loose(_) => {}
             }
         }
         share.particles.extend(particles);
-        for list in [&mut share.tets, &mut share.links, &mut share.anchors, &mut share.particles] {
+        let Share { tets, links, anchors, segments, creases, particles } = &mut share;
+        for list in [tets, links, anchors, segments, creases, particles] {
             list.sort_unstable();
         }
         share

@@ -25,6 +25,8 @@ pub(super) struct Schedule {
     /// The blocks of each particle.
     users: Groups,
     graph: Graph,
+    /// Per block, its place in an order in which neighbours in space are near. A second turn has that of its first.
+    regions: Vec<usize>,
 }
 
 #[derive(Clone, Default)]
@@ -39,9 +41,7 @@ pub(super) struct Plan<'a> {
     /// Per block, each below `particle_count`.
     particles: Vec<&'a [u32]>,
     graph: Graph,
-    /// How many belong to the schedule. Each further block follows one of those in `leaders`.
-    fixed: usize,
-    leaders: Vec<usize>,
+    regions: Vec<usize>,
 }
 
 /// Exclusive access to one block's particles.
@@ -63,6 +63,15 @@ impl Claim<'_> {
         // that `all` has that length. `Board::try_block` makes a claim only while no block with the same particle
         // runs, and `&mut self` allows one reference at a time from this claim.
         unsafe { &mut *self.all.add(self.own[index] as usize) }
+    }
+
+    /// Visits the particles from the one at `first` on, each with one of `items`.
+    #[inline(always)]
+    pub fn for_each<T>(&mut self, first: usize, items: &mut [T], mut visit: impl FnMut(&mut Particle, &mut T)) {
+        for (&particle, item) in self.own[first..].iter().zip(items) {
+            // SAFETY: as in `get`. Each reference ends with its visit.
+            visit(unsafe { &mut *self.all.add(particle as usize) }, item);
+        }
     }
 }
 
@@ -113,19 +122,41 @@ impl Graph {
     }
 }
 
+fn users(particle_count: usize, particles: &[Vec<u32>]) -> Groups {
+    let uses = particles.iter().zip(0..).flat_map(|(own, block)| own.iter().map(move |&particle| (particle, block)));
+    Groups::new(particle_count, uses)
+}
+
 impl Schedule {
-    /// Every particle must be in some block.
-    pub fn new(particle_count: usize, particles: Vec<Vec<u32>>) -> Self {
-        let users = Groups::new(
-            particle_count,
-            particles.iter().zip(0..).flat_map(|(own, block)| own.iter().map(move |&particle| (particle, block))),
-        );
+    /// Every particle must be in some block. Those in `repeated` have a second turn after all their neighbours' first,
+    /// as further blocks.
+    pub fn new(particle_count: usize, mut particles: Vec<Vec<u32>>, repeated: &[usize]) -> Self {
+        let firsts = particles.len() as u32;
+        repeated.iter().for_each(|&block| particles.push(particles[block].clone()));
+        let users = users(particle_count, &particles);
         let mut graph = Graph::default();
         for (own, block) in particles.iter().zip(0..) {
-            let others = own.iter().flat_map(|&particle| users.of(particle)).copied();
-            graph.push(others.filter(|&other| other < block).collect(), 0);
+            let others = own.iter().flat_map(|&particle| users.of(particle)).copied().filter(|&other| other < block);
+            let earlier = others.clone().filter(|&other| other < firsts && block >= firsts);
+            let least = earlier.map(|other| graph.colours[other as usize] + 1).max().unwrap_or(0);
+            graph.push(others.collect(), least);
         }
-        Self { particles, users, graph }
+        Self { particles, users, graph, regions: (0..firsts as usize).chain(repeated.iter().copied()).collect() }
+    }
+
+    /// Several schedules in a row, with their particles numbered on.
+    pub fn joined(parts: &[&Self]) -> Self {
+        let (mut particles, mut graph, mut regions, mut count) = (Vec::new(), Graph::default(), Vec::new(), 0);
+        let shifted = |list: &Vec<u32>, by: usize| list.iter().map(|item| item + by as u32).collect::<Vec<_>>();
+        for part in parts {
+            let first_region = regions.iter().max().map_or(0, |last| last + 1);
+            graph.neighbours.extend(part.graph.neighbours.iter().map(|others| shifted(others, particles.len())));
+            graph.colours.extend(&part.graph.colours);
+            particles.extend(part.particles.iter().map(|own| shifted(own, count)));
+            regions.extend(part.regions.iter().map(|region| first_region + region));
+            count += part.users.len();
+        }
+        Self { users: users(count, &particles), particles, graph, regions }
     }
 
     /// The first block that holds a particle.
@@ -153,17 +184,28 @@ impl Schedule {
             let least = last.map_or(0, |colour| colour + 1);
             graph.push(others, least);
         }
+        let region = |own: &Vec<u32>| self.regions[self.home(own[0]) as usize];
         Plan {
             particle_count: self.users.len(),
             particles: self.particles.iter().chain(further).map(Vec::as_slice).collect(),
             graph,
-            fixed,
-            leaders: further.iter().map(|own| self.home(own[0]) as usize).collect(),
+            regions: self.regions.iter().copied().chain(further.iter().map(region)).collect(),
         }
     }
 
     pub fn particles(&self) -> &[Vec<u32>] {
         &self.particles
+    }
+
+    /// Moves the particles that the `repeated` blocks are the first to use to the front of their lists, in both turns.
+    pub fn lead_with_first_uses(&mut self, repeated: &[usize]) {
+        let (first_uses, second_turns) = (self.first_uses(), self.particles.len() - repeated.len()..);
+        for (&block, second) in repeated.iter().zip(second_turns) {
+            let mut own: Vec<(u16, u32)> = (0..).zip(self.particles[block].iter().copied()).collect();
+            own.sort_by_key(|(index, _)| first_uses[block].binary_search(index).is_err());
+            self.particles[block] = own.into_iter().map(|(_, particle)| particle).collect();
+            self.particles[second] = self.particles[block].clone();
+        }
     }
 
     /// For each block, the positions in its list of the particles that no block uses earlier in a substep.
@@ -202,14 +244,14 @@ impl Plan<'_> {
             has_panicked: AtomicBool::new(false),
         };
         // Below three blocks a thread, nearly all are neighbours and further threads would only wait.
-        context.team(self.fixed / 3, |member, size| {
+        let regions = self.regions.iter().max().map_or(1, |last| last + 1);
+        context.team(regions / 3, |member, size| {
             let _flag = PanicFlag(&run.has_panicked);
             let mut scratch = scratch();
             let mut attempt =
                 |block: usize| run.try_block(block, |substep, claim| work(&mut scratch, block, substep, claim));
             // Each thread keeps to one region while it can, so that its data stays in its cache.
-            let leader = |block: usize| block.checked_sub(self.fixed).map_or(block, |further| self.leaders[further]);
-            let is_own = |&block: &usize| leader(block) * size / self.fixed == member;
+            let is_own = |&block: &usize| self.regions[block] * size / regions == member;
             let own: Vec<usize> = order.iter().copied().filter(is_own).collect();
             let mut idle_passes = 0;
             while run.unfinished.load(Relaxed) > 0 && !run.has_panicked.load(Relaxed) {

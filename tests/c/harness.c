@@ -63,6 +63,7 @@ void make_rod(rod *made, double from_x, double to_x, double y, double radius) {
 int main(void) {
   test_stages();
   test_rigging();
+  test_cloth();
   test_errors();
   printf("harness: %d checks passed on Sinew %s\n", checks, sinew_version());
   return 0;

@@ -118,3 +118,13 @@ def self_overlap(mesh, points, depth):
     """Whether each point has another part of the same surface reaching at least this far in under it."""
     triangles = fan_triangles(mesh).astype(np.int64)
     return igl.fast_winding_number(points, triangles, points - depth * igl.per_vertex_normals(points, triangles)) > 1.5
+
+
+def fabric(count=21, size=1.0, centre=(0, 0, 0), **point_attrs):
+    """A level square of `count` x `count` points in quads. Attributes are functions of x and z from the centre."""
+    x, z = np.indices((count, count)).reshape(2, -1) * (size / (count - 1)) - size / 2
+    corners = np.indices((count - 1, count - 1)).reshape(2, -1).T @ [count, 1]
+    quads = corners[:, None] + [0, 1, count + 1, count]
+    mesh = sinew.Geometry.mesh(np.c_[x, 0 * x, z] + centre, [4] * len(quads), quads.ravel())
+    mesh.point_attrs.update({name: np.asarray(value(x, z), float) for name, value in point_attrs.items()})
+    return mesh

@@ -137,7 +137,7 @@ def test_damping_quality_and_element_size_take_effect(kind):
 def test_a_value_means_the_same_as_a_keyword_per_part_painted_or_keyed(kind):
     mesh = build(kind).surface
     for parameter in sinew.parameters(kind):
-        if parameter.type != "number" or parameter.name in ("quality", "element_size"):
+        if parameter.type != "number" or parameter.name in ("quality", "element_size", "inner_fatness"):
             continue
         assert parameter.paintable
         name, value = parameter.name, {-1: 0.01, 0: 0.3}.get(parameter.default, 0.8 * parameter.default)

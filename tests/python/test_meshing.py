@@ -102,7 +102,7 @@ def test_fingers_in_one_cell_move_apart(degrees):
     # The gap is a twentieth of a cell, and narrower than the mesher's samples.
     fingers = joined(held=box((0, 0, 0), (0.0155, 0.08, 0.015)), free=box((0.016, 0, 0), (0.03, 0.08, 0.015)))
     fingers = moved(fingers, fingers.points @ rotation((1, 1, 1), degrees))
-    body = sinew.soft_body(fingers, element_size=0.01, pin={"held": 1})
+    body = sinew.soft_body(fingers, element_size=0.01, pin={"held": 1}, self_collision=False)
     run(sinew.Simulation([body]), 6)
     drops = (fingers.points - body.points)[:, 1]
     assert drops[:8] == pytest.approx(0, abs=1e-9)

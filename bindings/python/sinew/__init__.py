@@ -6,7 +6,7 @@ from .context import Context
 from .files import read
 from .geometry import Geometry
 from .groom import Dodge, GuideDeform
-from .layers import Layer, Rider, muscle_solidify, skin_solidify, soft_body, tissue_solidify
+from .layers import Layer, Rider, cloth, muscle_solidify, skin_solidify, soft_body, tissue_solidify
 from .params import Parameter, kinds, parameters
 from .simulation import Simulation
 
@@ -22,6 +22,7 @@ __all__ = [
     "Parameter",
     "Rider",
     "Simulation",
+    "cloth",
     "kinds",
     "muscle_solidify",
     "parameters",

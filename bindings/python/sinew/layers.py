@@ -1,4 +1,4 @@
-"""Muscle, tissue, skin and soft bodies."""
+"""Muscle, tissue, skin, cloth and soft bodies."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ class Layer(Surface):
 
     @property
     def report(self) -> list[str]:
-        """What Sinew found while it made the layer: each muscle's ends, loose muscles, and overlaps."""
+        """What Sinew found while it made the layer and its simulation, such as loose muscles and overlaps."""
         return call_for_bytes("layer_get_report", self._handle)[:-1].decode().splitlines()
 
     @property
@@ -111,6 +111,11 @@ def tissue_solidify(body: Geometry, on: Surface | Iterable[Surface] = (), **para
 def skin_solidify(body: Geometry, on: Surface | Iterable[Surface] = (), **params: Value) -> Layer:
     """A thin solid under the body's surface, which slides on the tissue in `on`."""
     return Layer("skin", body, on, params)
+
+
+def cloth(mesh: Geometry, on: Surface | Iterable[Surface] = (), **params: Value) -> Layer:
+    """Cloth from polygons, or threads from curves. It collides with `on`, which also carries points with a `pin`."""
+    return Layer("cloth", mesh, on, params)
 
 
 def soft_body(solid: Geometry, on: Surface | Iterable[Surface] = (), **params: Value) -> Layer:

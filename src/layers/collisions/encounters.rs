@@ -206,7 +206,11 @@ impl Encounters {
                     (((place.point - origin) * scale).as_vec3(), place.frame * normal)
                 }
             };
-            *placed = Placed { centre, normal, reach: WATCH_MARGIN - SLACK - collisions.overlaps[index] };
+            *placed = Placed {
+                centre,
+                normal,
+                reach: WATCH_MARGIN - SLACK - collisions.overlaps[index] + 2.0 * collisions.fatness(index),
+            };
         });
         let later = journey.at(division.time(approach.interval - 1 + intervals));
         let travel = |disc: usize| {
@@ -266,6 +270,8 @@ fn encounter(collisions: &Collisions, approach: &Approach, pair: Pair) -> Option
         return None;
     }
     let tolerated = SLACK + overlaps[a].max(overlaps[b]).max(collisions.overlap_at_rest(first, second)?);
+    let tolerated =
+        if second.part == BONE { tolerated } else { tolerated - collisions.fatness(a) - collisions.fatness(b) };
     if pair.least_gap + tolerated > WATCH_MARGIN {
         return None;
     }

@@ -16,6 +16,7 @@ use self::discs::Disc;
 use self::search::{Clusters, Pair, Placed};
 use super::body::Body;
 use super::input::Input;
+use super::touch::Hull;
 use crate::context::Context;
 use crate::meshing::{Shell, Solid};
 
@@ -62,6 +63,8 @@ pub(super) struct Collisions {
     /// Per disc: how thick its body is behind it, and how deep it lies in another at rest.
     thicknesses: Vec<f32>,
     overlaps: Vec<f32>,
+    /// Per disc, or none: its self fatness.
+    fatnesses: Vec<f32>,
 }
 
 fn smooth_step(value: f32, (from, to): (f32, f32)) -> f32 {
@@ -124,7 +127,23 @@ impl Collisions {
                 smooth_step(-gap / (thicknesses[first] + thicknesses[second]), (1.0, 0.8)) * (20.0 * weight).min(1.0);
             [first, second].iter().for_each(|&disc| overlaps[disc] = overlaps[disc].max(-gap * is_overlap));
         }
-        Self { discs, clusters, rules, spacing, thicknesses, overlaps }
+        Self { discs, clusters, rules, spacing, thicknesses, overlaps, fatnesses: Vec::new() }
+    }
+
+    /// Gives each disc the self fatness of the input's surface there.
+    pub fn fatten(&mut self, input: &Input, hull: &Hull) {
+        let fatness = |disc: &Disc| {
+            let corners = input.rest.surface.triangles[input.rest.closest(disc.centre).triangle as usize];
+            let sum: f32 = corners.iter().map(|&corner| hull.points[corner as usize].own).sum();
+            if disc.part == discs::BONE { 0.0 } else { sum / (3.0 * self.spacing as f32) }
+        };
+        if hull.points.iter().any(|point| point.own > 0.0) {
+            self.fatnesses = self.discs.iter().map(fatness).collect();
+        }
+    }
+
+    fn fatness(&self, disc: usize) -> f32 {
+        self.fatnesses.get(disc).copied().unwrap_or(0.0)
     }
 
     /// How far two discs lie behind each other at rest, or nothing if they never collide.

@@ -2,13 +2,13 @@
 //! so most of a surface is ruled out a cluster at a time. Lengths are in spacings.
 
 use fearless_simd::{dispatch, prelude::*};
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use super::discs::Disc;
 use super::shelf::{Extent, Shelf};
 use super::{DEPTH, FACING, RADIUS, smooth_step};
 use crate::context::Context;
-use crate::geometry::{bounds, slanted_axis};
+use crate::geometry::{median_cut, slanted_axis};
 use crate::simd::{LANES, Lanes, Wide3, set_bits, set_lane};
 
 /// A disc at one moment.
@@ -69,10 +69,8 @@ impl Clusters {
             members.sort_unstable();
             return self.0.push((discs[members[0] as usize].part, members.to_vec()));
         }
-        let (low, high) = bounds(members.iter().map(centre));
-        let direction = DVec3::AXES[slanted_axis(high - low)] + DVec3::new(1.3e-3, 0.37e-3, 0.11e-3);
         let middle = members.len().div_ceil(2 * LANES) * LANES;
-        members.select_nth_unstable_by(middle, |a, b| centre(a).dot(direction).total_cmp(&centre(b).dot(direction)));
+        median_cut(members, &centre, middle);
         let (first, second) = members.split_at_mut(middle);
         self.cut(discs, first);
         self.cut(discs, second);
@@ -139,7 +137,8 @@ impl Packed {
             packed.reaches.0[lane] = reach;
             // The point half way between two discs that meet lies in this range of each.
             let (behind, [low, high]) = (centre - normal * (0.5 * DEPTH), packed.bounds);
-            packed.bounds = [low.min(centre).min(behind), high.max(centre).max(behind)];
+            let ahead = centre + normal * (0.5 * reach - 0.1).max(0.0);
+            packed.bounds = [low.min(ahead).min(behind), high.max(ahead).max(behind)];
             packed.facing += normal / count as f32;
         }
         let spreads = (0..count).map(|index| lane(&packed.normals, index).distance_squared(packed.facing));

@@ -24,6 +24,7 @@ use super::collisions::Collisions;
 use super::flesh::{Filling, Flesh, Patch, model, patches, stencil};
 use super::input::Input;
 use super::supports::{Seat, Supports};
+use super::touch::{Hull, solid_paints};
 use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::{Geometry, Primitive, Seams, enclosed_volume};
@@ -69,6 +70,7 @@ pub(super) fn build(context: &Context, geometry: &Geometry, bones: Supports, par
     let numbers = solid.weld(neighbours.welds.iter().map(|weld| weld.nodes));
     let model = model(&solid, &paint.values(&settings.density)?, |cell| fibres[cell].direction);
     let mut body = Body::new(context, Kind::Muscle, model, Mesh::Solid(Box::new(solid)), paint, span, bones);
+    body.hull = Hull::new(&body.paint.input, &solid_paints!(settings, Some(&settings.thickness)), false)?;
     if body.paint.input.is_solid() {
         body.embedding = numbers.iter().copied().map(Stencil::single).collect();
     }

@@ -57,6 +57,7 @@ pub(in crate::layers) fn tune(body: &Body, params: &Params, meters_per_unit: f64
         damping_ratios: body.paint.values(&settings.damping_ratio)?,
         contact_stiffness: body.paint.values(&settings.volume_stiffness)?.mean() / body.span,
         quality: settings.quality,
+        threads: None,
     })
 }
 

@@ -61,6 +61,23 @@ impl View<'_> {
         self.with_muscles(fibres, cells.iter().map(|&cell| solid.cells[cell].part))
     }
 
+    /// A line for each segment of a cloth, with its length over that in the reference pose, and how far that is from 1.
+    pub(super) fn segments(&self) -> Result<Geometry> {
+        let (sheet, positions) = (self.body.sheet(), &self.state.dynamics.positions);
+        let ends = |ends: &[u32; 2]| ends.map(|end| positions[end as usize]);
+        let stretch = |segment: &[u32; 2]| Some(ends(segment)[0].distance(ends(segment)[1]) / sheet.length(*segment));
+        let stretches =
+            sheet.segments.iter().map(|segment| stretch(segment).filter(|at| at.is_finite()).unwrap_or(1.0));
+        let mut lines = Geometry::of_lines(sheet.segments.iter().map(ends));
+        lines.set_attribute(
+            Domain::Primitive,
+            "strain",
+            Attribute::scalars(stretches.clone().map(|at| (at - 1.0).abs())),
+        )?;
+        lines.set_attribute(Domain::Primitive, "stretch", Attribute::scalars(stretches))?;
+        Ok(lines)
+    }
+
     /// A line from each attached point to where it is held, with its kind and what holds it.
     pub(super) fn attachments(&self) -> Result<Geometry> {
         let (body, poses, positions) = (self.body, &self.state.supports, &self.state.dynamics.positions);

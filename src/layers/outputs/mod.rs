@@ -22,7 +22,7 @@ const OUTPUTS: [(&str, Option<Kind>, Make); 11] = [
     ("solid", None, |view| view.solid()),
     ("surface", None, |view| view.surface()),
     ("enclosure", None, |view| view.enclosure(|_| true)),
-    ("strain", None, |view| view.strain()),
+    ("strain", None, |view| if view.body.kind == Kind::Cloth { view.segments() } else { view.strain() }),
     ("attachments", None, |view| view.attachments()),
     ("fibres", Some(Kind::Muscle), |view| view.fibres()),
     ("ends", Some(Kind::Muscle), |view| view.ends()),
@@ -40,6 +40,10 @@ impl Layer {
         })?;
         let kind = kind.unwrap_or(self.body.kind);
         ensure!(kind == self.body.kind, "'{name}' belongs to a {} layer, and this is a {}", kind.name(), self.kind());
+        ensure!(
+            kind != Kind::Cloth || !matches!(name, "solid" | "enclosure"),
+            "'{name}' belongs to a layer of tetrahedra, and this is a cloth"
+        );
         let state = self.state.lock().clone();
         make(&View { body: &self.body, state: &state })
     }

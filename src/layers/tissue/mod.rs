@@ -17,6 +17,7 @@ use super::collisions::Collisions;
 use super::flesh::{Filling, Flesh, Patch, fill, model, patches, stencil};
 use super::input::Input;
 use super::supports::{Seat, Supports};
+use super::touch::{Hull, solid_paints};
 use crate::context::Context;
 use crate::error::{Result, ensure};
 use crate::geometry::{Geometry, Seams};
@@ -61,6 +62,7 @@ pub(super) fn build(context: &Context, geometry: &Geometry, supports: Supports, 
     let model = model(&solid, &paint.values(&settings.density)?, normal);
     let collisions = settings.self_collision.then(|| Collisions::of_tissue(context, &solid, &paint.input));
     let mut body = Body::new(context, Kind::Tissue, model, Mesh::Solid(Box::new(solid)), paint, span, supports);
+    body.hull = Hull::new(&body.paint.input, &solid_paints!(settings, None), false)?;
     (body.tissue, body.collisions) = (cells, collisions);
     body.link(links);
     core.attach(&mut body);

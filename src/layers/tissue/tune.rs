@@ -84,5 +84,6 @@ pub(in crate::layers) fn tune(body: &Body, params: &Params, meters_per_unit: f64
         damping_ratios: paint.values(&settings.damping_ratio)?,
         contact_stiffness: bulk.mean() / body.span,
         quality: settings.quality,
+        threads: None,
     })
 }
