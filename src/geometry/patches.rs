@@ -61,6 +61,8 @@ impl Patches {
         median_order(&mut grown, &|patch| pose.points[patch.points[0] as usize] - pose.points[0], LANES);
         let (mut is_owned, mut edges) = (vec![false; pose.points.len()], rustc_hash::FxHashSet::default());
         let is_open = |from: u32, to: u32| {
+            let (from, to) =
+                if surface.fans.of(from).len() < surface.fans.of(to).len() { (from, to) } else { (to, from) };
             surface.fans.of(from).iter().filter(|&&at| surface.triangles[at as usize].contains(&to)).nth(1).is_none()
         };
         for patch in &mut grown {

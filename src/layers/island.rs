@@ -16,8 +16,10 @@ use crate::geometry::{Collider, Motion, Pose, bounds};
 use crate::solver::Ensemble;
 
 /// How far surfaces may move against each other in an interval: in thicknesses, and in elements at least and at most.
+/// Cloth that is thicker than the last share of an element cannot fold sharply, and may go further in proportion.
 const TRAVEL: f64 = 4.0;
-const TRAVEL_RANGE: [f64; 2] = [0.4, 2.0];
+const TRAVEL_RANGE: [f64; 2] = [0.4, 3.0];
+const THICK: f64 = 0.35;
 /// Of that travel: how far two surfaces may close beyond their headings, at least and if they have no thickness.
 const SURPRISE: [f64; 2] = [0.05, 0.12];
 /// Of that allowed travel, what is added to it. A solid that buckles needs more: in elements, towards a collider and
@@ -58,6 +60,12 @@ fn thickness(body: &Body) -> f64 {
     2.0 * body.hull.mean(|fatness| fatness.outer)
 }
 
+/// How far a layer's surface may move against others in an interval.
+fn stride(body: &Body) -> f64 {
+    let share = thickness(body) / body.element_size;
+    (TRAVEL * share * (share / THICK).max(1.0)).clamp(TRAVEL_RANGE[0], TRAVEL_RANGE[1]) * body.element_size
+}
+
 fn extent(vectors: impl IntoIterator<Item = DVec3>) -> f64 {
     let (low, high) = bounds(vectors);
     (high - low).max(DVec3::ZERO).length()
@@ -92,7 +100,7 @@ impl Island<'_> {
         let mut ensemble = Ensemble::new(&solvers);
         let mut poses: Vec<_> = self.obstacles.iter().map(|obstacle| obstacle.motion.from.clone()).collect();
         self.recollect(&poses);
-        let mut spare = Vec::new();
+        let mut spare = std::mem::take(self.inhabitants[0].underway.spare_extents);
         for interval in 1..=division.intervals {
             progress(division.time(interval - 1))?;
             self.inhabitants.iter_mut().for_each(|inhabitant| inhabitant.underway.prepare(interval));
@@ -114,6 +122,7 @@ impl Island<'_> {
                 .zip(recollections)
                 .for_each(|(at, recollection)| at.underway.recollection = recollection);
         }
+        *self.inhabitants[0].underway.spare_extents = spare;
         Ok(self.inhabitants.into_iter().map(|inhabitant| inhabitant.underway.finish()).collect())
     }
 
@@ -126,9 +135,7 @@ impl Island<'_> {
         }
         let (Step { seconds, gravity, .. }, bodies) = (self.step, self.inhabitants.iter().map(|at| at.underway.body));
         let least = |value: &dyn Fn(&Body) -> f64| bodies.clone().map(value).fold(f64::INFINITY, f64::min);
-        let stride = least(&|body| {
-            (TRAVEL * thickness(body)).clamp(TRAVEL_RANGE[0] * body.element_size, TRAVEL_RANGE[1] * body.element_size)
-        });
+        let stride = least(&stride);
         let (own, imposed) = self.travels();
         let spread =
             extent(own.into_iter().chain(imposed.into_iter().flatten())) + gravity.length() * seconds * seconds;

@@ -12,7 +12,7 @@ use super::course::{Journey, Moment};
 use super::damping::Carried;
 use super::state::{Dynamics, Easing, State};
 use super::substeps::{Demand, Division, firmness};
-use super::touch::Recollection;
+use super::touch::{Extent, Recollection};
 use super::tracks::{Interval, Track, Tracks};
 use super::tuning::{Blend, Tuning};
 use crate::context::Context;
@@ -43,6 +43,7 @@ pub(super) struct Stepper {
     particles: Vec<Particle>,
     tracks: Vec<Track>,
     vibration: Vec<DVec3>,
+    extents: Vec<Vec<Extent>>,
 }
 
 /// What the solver needs for one interval besides the targets, and what is needed after it.
@@ -68,6 +69,7 @@ pub(super) struct Underway<'a> {
     pub particles: &'a mut Vec<Particle>,
     vibration: &'a mut Vec<DVec3>,
     spare_tracks: &'a mut Vec<Track>,
+    pub spare_extents: &'a mut Vec<Vec<Extent>>,
     pub journey: Journey,
     pub tracks: Tracks,
     division: Division,
@@ -92,6 +94,7 @@ impl Stepper {
             particles: Vec::new(),
             tracks: Vec::new(),
             vibration: Vec::new(),
+            extents: Vec::new(),
         }
     }
 
@@ -110,6 +113,7 @@ impl Stepper {
             particles: &mut self.particles,
             vibration: &mut self.vibration,
             spare_tracks: &mut self.tracks,
+            spare_extents: &mut self.extents,
             moment: journey.at(0.0),
             journey,
             division: Division::default(),

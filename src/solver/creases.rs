@@ -12,8 +12,8 @@ use crate::simd::{Lanes, Offsets, Records, Wide, Wide3, accumulate, gather, pref
 
 /// How much longer its gradients may grow, squared, before a crease softens to stay within its budget.
 const SQUEEZE: f32 = 1.2;
-/// In radians: the most that one projection turns a crease, since it follows a tangent.
-const MAX_TURN: f32 = 0.3;
+/// In tolerances: the most that one projection takes out in full, since it follows a tangent.
+const MAX_TURN: f32 = 30.0;
 
 #[derive(Clone, Default)]
 pub(super) struct CreaseBatch {
@@ -113,7 +113,8 @@ impl CreaseBatch {
                 let Bend { angle, gradients: [_, to, left, right], leverage } = batch.bend(simd, arms);
                 // The angle jumps where a crease folds through itself.
                 batch.springs.last.0 = batch.springs.last.load(simd).max(angle - 1.0).min(angle + 1.0).to_array();
-                let torque = -batch.springs.force(simd, angle) * (batch.most_leverage.load(simd) / leverage).min(1.0);
+                let torque = -batch.springs.force(simd, angle, Wide::splat(simd, PI))
+                    * (batch.most_leverage.load(simd) / leverage).min(1.0);
                 *kept = [(to * torque).rows(), (left * torque).rows(), (right * torque).rows()];
                 near[number / 64] |= u64::from(angle.abs().simd_gt(batch.clear).any_true()) << (number % 64);
             }
@@ -137,13 +138,13 @@ impl CreaseBatch {
             *arm = *arm + (node.0 - nodes[0].0);
         }
         let Bend { angle, gradients, .. } = self.bend(simd, arms);
-        let (excess, worst) = limits.excess(simd, angle);
+        let (excess, worst) = limits.excess(simd, angle, MAX_TURN);
         if worst > 0.0 {
             let mut mobility = Wide::splat(simd, 1e-30);
             for (gradient, (_, inverse_mass)) in gradients.iter().zip(nodes) {
                 mobility = gradient.dot(*gradient).mul_add(inverse_mass, mobility);
             }
-            let torque = -excess.max(-MAX_TURN).min(MAX_TURN) / mobility;
+            let torque = -excess / mobility;
             for ((gradient, (shift, inverse_mass)), slots) in gradients.iter().zip(nodes).zip(&self.slots) {
                 scatter(shifts, slots, gradient.mul_add(torque * inverse_mass, shift), inverse_mass);
             }

@@ -24,6 +24,13 @@ pub(crate) struct Elastic {
     pub tolerance: f32,
 }
 
+impl Elastic {
+    /// Of a segment at its limit: its stiffness against moving sideways, over that along it.
+    pub fn tautness(&self) -> f32 {
+        1.0 - self.rest / self.limits[1].max(f32::MIN_POSITIVE)
+    }
+}
+
 /// What the segments and creases of a model carry from step to step. It is empty before the first.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Dashpots {
@@ -43,6 +50,8 @@ impl Dashpots {
 const SPRING_SHARE: f32 = 0.92;
 /// The weight of the last turn's change beside the dashpot's lag. It stills what is too fast for the dashpot.
 const DIRECT: f32 = 0.5;
+/// Of an excess that is far past a limit, the share that a projection takes out.
+const FAR_SHARE: f32 = 0.3;
 /// In tolerances: how near to a limit a batch is watched.
 pub(super) const WATCH: f32 = 3.0;
 
@@ -90,15 +99,15 @@ impl Springs {
         self.lag.0 = (self.lag.load(simd) * (ratio * ratio).min(ratio)).to_array();
     }
 
-    /// The force against the measure's growth, times the substep and the turn.
+    /// The force against the measure's growth, times the substep and the turn. The spring gives way beyond `most`.
     #[inline(always)]
-    pub fn force<S: Simd>(&mut self, simd: S, measure: Wide<S>) -> Wide<S> {
+    pub fn force<S: Simd>(&mut self, simd: S, measure: Wide<S>, most: Wide<S>) -> Wide<S> {
         let (departure, change, lag) =
             (measure - self.rest.load(simd), measure - self.last.load(simd), self.lag.load(simd));
         let lag = lag.mul_add(-self.flow.load(simd), lag) + change;
         (self.lag.0, self.last.0) = (lag.to_array(), measure.to_array());
         let lag = change.mul_add(DIRECT, lag);
-        departure.mul_add(self.gain.load(simd), lag * self.viscous_gain.load(simd))
+        departure.min(most).mul_add(self.gain.load(simd), lag * self.viscous_gain.load(simd))
     }
 }
 
@@ -110,10 +119,12 @@ impl Limits {
         }
     }
 
-    /// How far the measure is past its limits, signed, and the worst of that in tolerances.
+    /// How far the measure is past its limits, signed, and the worst of that in tolerances. Beyond `most` tolerances,
+    /// only a share of it counts.
     #[inline(always)]
-    pub fn excess<S: Simd>(&self, simd: S, measure: Wide<S>) -> (Wide<S>, f32) {
+    pub fn excess<S: Simd>(&self, simd: S, measure: Wide<S>, most: f32) -> (Wide<S>, f32) {
         let excess = measure - measure.max(self.low.load(simd)).min(self.high.load(simd));
-        (excess, (excess.abs() * self.inverse_tolerance.load(simd)).reduce_max())
+        let tolerances = excess.abs() * self.inverse_tolerance.load(simd);
+        (excess * (Wide::splat(simd, most) / tolerances.max(most)).max(FAR_SHARE), tolerances.reduce_max())
     }
 }

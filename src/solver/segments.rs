@@ -13,6 +13,12 @@ pub(super) const TOGETHER: usize = 8;
 /// In an unused lane.
 pub(super) const NONE: u32 = u32::MAX;
 
+/// A taut spring is stiff sideways too. The budget has room for this [`Elastic::tautness`], and past that and its limit
+/// a spring gives way.
+const LEAST_TAUTNESS: f32 = 0.15;
+/// In tolerances: the most that one projection takes out in full. What is forced past its limit stretches more evenly.
+const MAX_PULL: f32 = 6.0;
+
 #[derive(Clone, Default)]
 pub(super) struct Row {
     /// From the near end to the far one, where the run started.
@@ -23,6 +29,8 @@ pub(super) struct Row {
     far: Offsets,
     /// While a length over its rest length is within these, it is not near a limit.
     clear: [f32; 2],
+    /// The most that a spring's stretch counts as, over its length.
+    tautness: f32,
 }
 
 #[inline(always)]
@@ -85,9 +93,10 @@ impl Row {
     }
 
     pub fn load(&mut self, own: impl Iterator<Item = (usize, Elastic)>, dt: f32, budget: f32) {
-        self.clear = [0.0, f32::MAX];
+        (self.clear, self.tautness) = ([0.0, f32::MAX], LEAST_TAUTNESS);
         for (lane, elastic) in own {
             self.springs.load(lane, &elastic, dt, 1, budget);
+            self.tautness = self.tautness.max(elastic.tautness());
             let (Elastic { limits: [low, high], tolerance, .. }, rest) = (elastic, self.springs.rest.0[lane]);
             let [low, high] = [(low + WATCH * tolerance) / rest, (high - WATCH * tolerance) / rest];
             self.clear = [self.clear[0].max(low.min(1e20)), self.clear[1].min(high)];
@@ -119,7 +128,7 @@ impl Row {
         for ((row, kept), near) in rows.iter_mut().zip(&mut *spans).zip(near) {
             let span = Wide3::load(simd, kept);
             let (length, rest) = (length(span), row.springs.rest.load(simd));
-            (span * (row.springs.force(simd, length) / length)).store(kept);
+            (span * (row.springs.force(simd, length, length * row.tautness) / length)).store(kept);
             let is_near = length.simd_lt(rest * row.clear[0]) | length.simd_gt(rest * row.clear[1]);
             *near = (is_near & rest.simd_gt(0.0)).to_bitmask() as u16;
         }
@@ -142,7 +151,7 @@ pub(super) fn limit<S: Simd>(
     let ((x0, w0), (x1, w1)) = (gather(simd, shifts, &slots[0]), gather(simd, shifts, &slots[1]));
     let span = gather(simd, origins, &slots[1]).0 - gather(simd, origins, &slots[0]).0 + (x1 - x0);
     let length = length(span);
-    let (excess, worst) = limits.excess(simd, length);
+    let (excess, worst) = limits.excess(simd, length, MAX_PULL);
     if worst > 0.0 {
         let pull = span * (excess / (length * (w0 + w1)).max(1e-30));
         scatter(shifts, &slots[0], pull.mul_add(w0, x0), w0);

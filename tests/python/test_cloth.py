@@ -310,3 +310,17 @@ def test_a_rider_turns_with_the_cloth():
     rider = sinew.Rider(ball(0.01, (0.2, 0.03, 0), 4), cloth)
     run(sinew.Simulation([cloth]), 240)
     assert rider.points.mean(0) == pytest.approx([-0.47, -0.7, 0], abs=0.005)
+
+
+@pytest.mark.parametrize(("extension", "scale", "unevenness"), [(0, 2.5, 0.01), (1.05, 1.2, 0.3)])
+def test_cloth_that_its_pins_stretch_far_is_stable(extension, scale, unevenness):
+    """Equilateral triangles are the nearest to instability."""
+    mesh = fabric(60, 0.5, pin=lambda x, z: np.isclose(np.maximum(np.abs(x), np.abs(z)), x.max()))
+    mesh.points[:] = mesh.points @ [[1, 0, 0], [0, 1, 0], [-0.5, 0, np.sqrt(0.75)]]
+    goal = sinew.Collider(mesh)
+    cloth = sinew.cloth(mesh, on=[goal], extension=extension, self_collision=False)
+    simulation = sinew.Simulation([cloth])
+    for frame in range(16):
+        goal.move(mesh.points * np.interp(frame, [0, 8], [1, scale]))
+        simulation.step(1 / 24)
+    assert stretches(cloth.points, mesh.points, triangles(mesh)) == pytest.approx(scale, rel=unevenness)

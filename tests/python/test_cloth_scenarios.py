@@ -176,7 +176,7 @@ def test_cloth_that_is_pinched_between_two_colliders_recovers(layers):
                 stretches(cloth.points, mesh.points, triangles(mesh)).max()
                 for cloth, mesh in zip(cloths, meshes, strict=True)
             )
-            < 1.06
+            < 1.1
         )
     assert crossings(*[(cloth.points, triangles(mesh)) for cloth, mesh in zip(cloths, meshes, strict=True)]) == 0
     assert max(rms(cloth.points, mesh.points) for cloth, mesh in zip(cloths, meshes, strict=True)) < 0.005

@@ -97,9 +97,12 @@ impl Sheet {
         }
         let fans = Groups::around_points(self.areas.len(), &self.triangles);
         let crease = |&[a, b]: &[u32; 2]| {
-            let sharing = fans.of(a).iter().map(|&triangle| self.triangles[triangle as usize]);
-            let mut thirds =
-                sharing.filter(|corners| corners.contains(&b)).flatten().filter(|&node| node != a && node != b);
+            let fan = if fans.of(a).len() < fans.of(b).len() { fans.of(a) } else { fans.of(b) };
+            let sharing = fan.iter().map(|&triangle| self.triangles[triangle as usize]);
+            let mut thirds = sharing
+                .filter(|corners| corners.contains(&a) && corners.contains(&b))
+                .flatten()
+                .filter(|&node| node != a && node != b);
             let first = thirds.next();
             // Where more than two triangles meet, each is creased against the first.
             let creases = thirds.filter_map(move |third| {

@@ -23,6 +23,8 @@ const RESOLVED: f64 = 0.85;
 /// Of their budgets, what the springs of that area take. Dashpots have the rest.
 const SEGMENT_SHARE: f64 = 0.81;
 const CREASE_SHARE: f64 = 0.66;
+/// The tautness that the slack in the budget covers.
+const FREE_TAUTNESS: f64 = 0.05;
 /// The substeps are those for a cloth that hanging would stretch by at most the first share, and by at least the
 /// second. A softer one needs them for its limits, and a stiffer one would look no different.
 const STRETCHES: [f64; 2] = [2e-3, 1e-3];
@@ -77,20 +79,28 @@ fn typical(sheet: &Sheet, model: &Model, value: impl Fn(usize) -> f64) -> f64 {
     last.map_or(0.0, |(value, _)| *value)
 }
 
-/// A bound on the squared frequency of each node on segments of these stiffnesses, by Gershgorin's theorem.
-fn segment_frequencies(sheet: &Sheet, model: &Model, stiffnesses: &[f64]) -> Vec<f64> {
-    let mut sums = vec![DMat3::ZERO; sheet.areas.len()];
-    for (&[a, b], stiffness) in model.segments.iter().zip(stiffnesses) {
-        let along = (sheet.reference[b as usize] - sheet.reference[a as usize]).try_normalize();
-        let tensor = along.map_or(DMat3::IDENTITY, |at| DMat3::from_cols(at * at.x, at * at.y, at * at.z)) * *stiffness;
-        [a, b].iter().for_each(|&node| sums[node as usize] += tensor);
+/// A bound on the squared frequency of each node on segments of these stiffnesses, by Gershgorin's theorem. It holds
+/// until they are as taut as their `limits` let them be.
+fn segment_frequencies(sheet: &Sheet, model: &Model, stiffnesses: &[f64], limits: &[Elastic]) -> Vec<f64> {
+    let mut sums = vec![(DMat3::ZERO, 0.0); sheet.areas.len()];
+    for ((&[a, b], stiffness), limits) in model.segments.iter().zip(stiffnesses).zip(limits) {
+        let along = (sheet.reference[b as usize] - sheet.reference[a as usize]).normalize_or_zero();
+        let taut =
+            if along == DVec3::ZERO { 1.0 } else { f64::from(limits.tautness()).max(FREE_TAUTNESS) - FREE_TAUTNESS };
+        let tensor = DMat3::from_cols(along * along.x, along * along.y, along * along.z) * (stiffness * (1.0 - taut));
+        for node in [a, b] {
+            let (sum, sideways) = &mut sums[node as usize];
+            (*sum, *sideways) = (*sum + tensor, *sideways + stiffness * taut);
+        }
     }
     // The greater of the two principal stiffnesses that a flat sheet has, which is never less than the true one.
     let greatest = |sum: &DMat3| {
         let (trace, squares) = (sum.x_axis.x + sum.y_axis.y + sum.z_axis.z, sum.to_cols_array().map(|at| at * at));
         0.5 * (trace + (2.0 * squares.iter().sum::<f64>() - trace * trace).max(0.0).sqrt())
     };
-    sums.iter().zip(&model.inverse_masses).map(|(sum, inverse_mass)| 2.0 * greatest(sum) * inverse_mass).collect()
+    let frequency =
+        |((sum, sideways), inverse_mass): (&(DMat3, f64), &f64)| 2.0 * (greatest(sum) + sideways) * inverse_mass;
+    sums.iter().zip(&model.inverse_masses).map(frequency).collect()
 }
 
 fn greatest_of(values: &[f64], nodes: &[u32]) -> f32 {
@@ -114,7 +124,6 @@ fn segments(body: &Body, settings: &ClothSettings, gravity: f64) -> Result<(Vec<
     let shapes: Vec<f64> = model.segments.iter().map(shape).collect();
     let stiffnesses: Vec<f64> =
         model.segments.iter().zip(&shapes).map(|(ends, shape)| mean(&stiffness, ends) * shape).collect();
-    let frequencies = segment_frequencies(sheet, model, &stiffnesses);
     let segment = |(ends, &stiffness): (&[u32; 2], &f64)| {
         let (length, mobility) = (sheet.length(*ends), ends.map(|end| model.inverse_masses[end as usize]));
         let is_limited = ends.iter().all(|&end| extension[end as usize] > 0.0);
@@ -123,13 +132,18 @@ fn segments(body: &Body, settings: &ClothSettings, gravity: f64) -> Result<(Vec<
         Elastic {
             stiffness: stiffness as f32,
             viscosity: viscosity(mean(&ratio, ends), stiffness, mobility[0] + mobility[1]),
-            squared_frequency: greatest_of(&frequencies, ends),
+            squared_frequency: 0.0,
             rest: ((mean(&equilibrium, ends) * length) as f32).clamp(limits[0], limits[1]),
             limits,
             tolerance: (SEGMENT_TOLERANCE * length.max(shortest)) as f32,
         }
     };
-    let per_stiffness = segment_frequencies(sheet, model, &shapes);
+    let mut segments: Vec<_> = model.segments.iter().zip(&stiffnesses).map(segment).collect();
+    let [frequencies, per_stiffness] =
+        [&stiffnesses, &shapes].map(|own| segment_frequencies(sheet, model, own, &segments));
+    for (segment, ends) in segments.iter_mut().zip(&model.segments) {
+        segment.squared_frequency = greatest_of(&frequencies, ends);
+    }
     let rate = |stiffness: &dyn Fn(usize) -> f64| {
         (typical(sheet, model, |node| per_stiffness[node] * stiffness(node))
             / (SEGMENT_SHARE * f64::from(SEGMENT_BUDGET)))
@@ -139,7 +153,7 @@ fn segments(body: &Body, settings: &ClothSettings, gravity: f64) -> Result<(Vec<
     let needed = rate(&|node| stiffness[node].clamp(hanging(node, STRETCHES[0]), hanging(node, STRETCHES[1])));
     let rates = [needed, rate(&|node| hanging(node, STRETCHES[1]))];
     let fastest = frequencies.iter().copied().fold(0.0, f64::max).sqrt();
-    Ok((model.segments.iter().zip(&stiffnesses).map(segment).collect(), rates, fastest))
+    Ok((segments, rates, fastest))
 }
 
 /// A limit that is switched off.
