@@ -33,7 +33,7 @@ pub(crate) use points::{MAX_COORDINATE, Strided, StridedMut};
 pub use points::{Points, PointsMut, Scalar};
 pub(crate) use pose::{Pose, Rider, SurfacePoint};
 pub(crate) use rigid_fit::best_rotation;
-pub(crate) use surface::{Seams, Surface, area_vector, bounds, enclosed_volume, position_key, slanted_axis};
+pub(crate) use surface::{Seams, Surface, area_vector, bounds, enclosed_volume, overlap, position_key, slanted_axis};
 pub(crate) use tetrahedra::{TetShape, boundary};
 pub(crate) use tree::Tree;
 pub(crate) use triangle::{closest_to_origin, distinct_corners, point_on};

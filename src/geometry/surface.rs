@@ -170,6 +170,11 @@ pub(crate) fn bounds(points: impl IntoIterator<Item = DVec3>) -> (DVec3, DVec3) 
         .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(low, high), point| (low.min(point), high.max(point)))
 }
 
+/// Whether two such boxes meet.
+pub(crate) fn overlap(first: (DVec3, DVec3), second: (DVec3, DVec3)) -> bool {
+    first.0.cmple(second.1).all() && second.0.cmple(first.1).all()
+}
+
 /// The axis of a vector's largest component. A slant breaks the ties of a lattice, so that rounding does not.
 pub(crate) fn slanted_axis(vector: DVec3) -> usize {
     (vector.abs() * DVec3::new(1.0, 1.0131, 1.0293)).max_position()

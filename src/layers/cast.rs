@@ -10,7 +10,7 @@ use super::body::Kind;
 use super::state::State;
 use super::touch::{Posed, Recollection};
 use crate::context::Context;
-use crate::geometry::{Collider, DisjointSets, Groups, Pose, Sides, bounds};
+use crate::geometry::{Collider, DisjointSets, Groups, Pose, Sides, bounds, overlap};
 
 /// A solid that has this share of its surface within another was modelled there, and the two do not collide.
 const NESTED: f64 = 0.4;
@@ -38,10 +38,6 @@ pub(super) struct Cast {
     pub grounds: Vec<Vec<(usize, usize)>>,
     /// Pairs of layers that never collide, the lower first.
     apart: FxHashSet<(usize, usize)>,
-}
-
-pub(super) fn overlap(first: Range, second: Range) -> bool {
-    first.0.cmple(second.1).all() && second.0.cmple(first.1).all()
 }
 
 /// A box that a layer stays in during a step in which its supports move by `carried`.
@@ -146,6 +142,12 @@ impl Cast {
                 && self.is_listed.get(surface) == Some(&true)
                 && !self.is_exposed[surface])
             || (are_exposed && !self.apart.contains(&(layer.min(surface), layer.max(surface))))
+    }
+
+    /// Likewise for a surface outside its island, where cloth is too light to stop flesh.
+    pub fn is_stopped_by(&self, layer: usize, surface: usize) -> bool {
+        let is_cloth = self.layers.get(surface).is_some_and(|other| other.body.kind == Kind::Cloth);
+        self.meets(layer, surface) && !(is_cloth && self.layers[layer].body.kind.is_flesh())
     }
 
     /// Whether the simulation has any use for a layer's range: something may meet it, or a layer that it carries.

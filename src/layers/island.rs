@@ -12,14 +12,16 @@ use super::stepper::{Step, Underway};
 use super::substeps::{Demand, Division};
 use super::touch::{self, Extent, Found, Frame, Hull, Party, Posed, Recollection, Subject};
 use crate::error::Result;
-use crate::geometry::{Collider, Motion, Pose, bounds};
+use crate::geometry::{Collider, Motion, Pose, bounds, overlap};
 use crate::solver::Ensemble;
 
-/// How far surfaces may move against each other in an interval: in thicknesses, and in elements at least and at most.
+/// How far cloth may move against other surfaces in an interval: in thicknesses, and in elements at least and at most.
 /// Cloth that is thicker than the last share of an element cannot fold sharply, and may go further in proportion.
 const TRAVEL: f64 = 4.0;
 const TRAVEL_RANGE: [f64; 2] = [0.4, 3.0];
 const THICK: f64 = 0.35;
+/// The same for solids, in elements: against themselves alone, and against other surfaces, which can crush them.
+const SOLID_TRAVELS: [f64; 2] = [1.5, 0.4];
 /// Of that travel: how far two surfaces may close beyond their headings, at least and if they have no thickness.
 const SURPRISE: [f64; 2] = [0.05, 0.12];
 /// Of that allowed travel, what is added to it. A solid that buckles needs more: in elements, towards a collider and
@@ -61,7 +63,10 @@ fn thickness(body: &Body) -> f64 {
 }
 
 /// How far a layer's surface may move against others in an interval.
-fn stride(body: &Body) -> f64 {
+fn stride(body: &Body, has_company: bool) -> f64 {
+    if body.kind != Kind::Cloth {
+        return SOLID_TRAVELS[usize::from(has_company)] * body.element_size;
+    }
     let share = thickness(body) / body.element_size;
     (TRAVEL * share * (share / THICK).max(1.0)).clamp(TRAVEL_RANGE[0], TRAVEL_RANGE[1]) * body.element_size
 }
@@ -135,11 +140,12 @@ impl Island<'_> {
         }
         let (Step { seconds, gravity, .. }, bodies) = (self.step, self.inhabitants.iter().map(|at| at.underway.body));
         let least = |value: &dyn Fn(&Body) -> f64| bodies.clone().map(value).fold(f64::INFINITY, f64::min);
-        let stride = least(&stride);
+        let stride = least(&|body| stride(body, self.inhabitants.len() + self.obstacles.len() > 1));
         let (own, imposed) = self.travels();
         let spread =
             extent(own.into_iter().chain(imposed.into_iter().flatten())) + gravity.length() * seconds * seconds;
-        let forced = imposed.map_or(0.0, |imposed| extent(imposed.into_iter().chain([0.5 * (own[0] + own[1])])));
+        let against = |travel: DVec3| imposed.map_or(0.0, |imposed| extent(imposed.into_iter().chain([travel])));
+        let forced = against(0.5 * (own[0] + own[1])).min(against(DVec3::ZERO));
         demand.closing = (spread / stride).min((MAX_OWN_RATE * seconds).max(forced / stride));
         demand.turn = self.obstacles.iter().map(|obstacle| obstacle.motion.largest_turn()).fold(demand.turn, f64::max);
         demand.has_intervals = true;
@@ -164,17 +170,14 @@ impl Island<'_> {
             })
         }));
         let goals = underways.flat_map(|at| at.tracks.all.iter().zip(&*at.tracks.ends));
-        let (low, high) = bounds(self.inhabitants.iter().flat_map(|inhabitant| <[_; 2]>::from(inhabitant.range)));
+        let range = bounds(self.inhabitants.iter().flat_map(|inhabitant| <[_; 2]>::from(inhabitant.range)));
         let mut imposed = bounds(goals.map(|(track, end)| end.point - track.place.point));
         for Obstacle { motion: Motion { from, to, .. }, collider, .. } in &self.obstacles {
             for patch in &collider.patches().all {
                 let ends = patch.points.iter().map(|&point| [from.points[point as usize], to.points[point as usize]]);
-                let (least, most) = bounds(ends.clone().flatten());
-                if least.cmple(high).all() && most.cmpge(low).all() {
-                    imposed = bounds(
-                        ends.map(|[from, to]| to - from)
-                            .chain(<[_; 2]>::from(imposed).into_iter().filter(|at| at.is_finite())),
-                    );
+                if overlap(bounds(ends.clone().flatten()), range) {
+                    let (low, high) = bounds(ends.map(|[from, to]| to - from));
+                    imposed = (imposed.0.min(low), imposed.1.max(high));
                 }
             }
         }
@@ -245,8 +248,8 @@ impl Island<'_> {
         let parties: Vec<_> = poses.iter().enumerate().map(party).collect();
         let mut nodes = 0;
         let subjects = self.inhabitants.iter().map(|Inhabitant { underway, others, .. }| {
-            let first_node = std::mem::replace(&mut nodes, 0);
-            nodes = first_node + underway.particles.len() as u32;
+            let first_node = nodes;
+            nodes += underway.particles.len() as u32;
             Subject { body: underway.body, first_node, others, recollection: &underway.recollection }
         });
         let found = touch::find(context, &subjects.collect::<Vec<_>>(), &parties, division.seconds, surprise);

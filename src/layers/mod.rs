@@ -20,6 +20,7 @@ mod potential;
 mod rider;
 mod saved;
 mod settle;
+mod shelf;
 mod simulation;
 mod skin;
 mod sleep;

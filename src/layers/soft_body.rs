@@ -16,17 +16,20 @@ use crate::meshing::Cell;
 use crate::params::{Params, SoftBodySettings};
 
 const CELLS_ACROSS: f64 = 4.0;
+/// In mean thicknesses. See [`Hull::girth`].
+const GIRTH: f64 = 5.0;
 
 pub(super) fn build(context: &Context, geometry: &Geometry, supports: Supports, params: &Params) -> Result<Body> {
     let settings = SoftBodySettings::read(params, context.meters_per_unit)?;
     let filling =
         Filling { has_parts: false, element_size: settings.element_size, cells_across: CELLS_ACROSS, solid: None };
-    let Flesh { solid, paint, span, .. } = filling.fill(context, Input::new(geometry, Seams::All)?)?;
+    let Flesh { solid, paint, span, thickness } = filling.fill(context, Input::new(geometry, Seams::All)?)?;
     let (model, pins) =
         (model(&solid, &paint.values(&settings.density)?, |_| Vec3::ZERO), paint.input.point_values(&settings.pin)?);
     let mut body = Body::new(context, Kind::SoftBody, model, Mesh::Solid(Box::new(solid)), paint, span, supports);
     body.hull =
         Hull::new(&body.paint.input, &solid_paints!(settings, Some(&settings.thickness)), settings.self_collision)?;
+    body.hull.girth = (GIRTH * thickness) as f32;
     pin(&mut body, &pins);
     ensure!(
         body.supports.0.is_empty() || !body.anchors.is_empty(),

@@ -8,7 +8,7 @@ use super::island::{Inhabitant, Island, Obstacle};
 use super::state::State;
 use super::stepper::Step;
 use crate::error::Result;
-use crate::geometry::{Collider, Motion, Pose, bounds};
+use crate::geometry::{Collider, Motion, Pose, bounds, overlap};
 
 /// Of its travel: how far a turning piece bulges past both its poses.
 const BULGE: f64 = 0.3;
@@ -118,11 +118,11 @@ impl Simulation {
             })
         };
         let near = |surface: usize| {
-            let met: Vec<_> = members.iter().filter(|&&member| cast.meets(member, surface)).collect();
+            let met: Vec<_> = members.iter().filter(|&&member| cast.is_stopped_by(member, surface)).collect();
             let [from, to] = poses(surface).filter(|_| !met.is_empty())?;
             let (low, high) = bounds(from.points.iter().chain(&to.points).copied());
             let margin = BULGE * from.largest_travel(to).min(low.distance(high)) + cast.surfaces[surface].reach();
-            let is_near = met.iter().any(|&&member| cast::overlap(ranges[member], (low - margin, high + margin)));
+            let is_near = met.iter().any(|&&member| overlap(ranges[member], (low - margin, high + margin)));
             is_near.then(|| (surface, Motion::new(from.clone(), to.clone())))
         };
         (0..cast.surfaces.len()).filter_map(near).collect()

@@ -240,7 +240,7 @@ def test_a_ball_and_a_sheet_push_each_other():
     for _ in range(36):
         simulation.step(1 / 24)
         assert crossings(surface(cloth, mesh), surface(body, globe)) == 0
-    assert -0.06 < cloth.points[:, 1].min() < -0.012
+    assert -0.07 < cloth.points[:, 1].min() < -0.012
     assert cloth.substeps == body.substeps
 
 

@@ -181,8 +181,7 @@ def test_a_crushed_body_recovers():
         run(simulation, 1)
     assert np.ptp(body.points[:, 1]) < 0.03
     lid.move(sheet(0.3).points[::-1])
-    # Its folds rub on each other as they open.
-    run(simulation, 72)
+    run(simulation, 36)
     assert tet_volumes(body.solid) == pytest.approx(tet_volumes(cube), rel=0.02)
 
 

@@ -6,7 +6,6 @@
 mod discs;
 mod encounters;
 mod search;
-mod shelf;
 
 use glam::{DVec3, Vec3};
 

@@ -5,10 +5,10 @@ use fearless_simd::{dispatch, prelude::*};
 use glam::Vec3;
 
 use super::discs::Disc;
-use super::shelf::{Extent, Shelf};
 use super::{DEPTH, FACING, RADIUS, smooth_step};
 use crate::context::Context;
 use crate::geometry::{median_cut, slanted_axis};
+use crate::layers::shelf::{Extent, Shelf};
 use crate::simd::{LANES, Lanes, Wide3, set_bits, set_lane};
 
 /// A disc at one moment.
@@ -99,8 +99,8 @@ impl Clusters {
             let ((part, discs), extent, mut kept) = (&self.0[first], packed[first].extent(common), Vec::new());
             dispatch!(context.level, simd => {
                 for (rack, own) in racks.iter().enumerate().skip(first / (LANES * LANES)) {
-                    for shelf in set_lanes(own.meeting(simd, &extent)).map(|lane| rack * LANES + lane).filter(|&shelf| shelf >= first / LANES) {
-                        for second in set_lanes(shelves[shelf].meeting(simd, &extent)).map(|lane| shelf * LANES + lane) {
+                    for shelf in set_lanes(own.meeting(simd, &extent, FACING.0)).map(|lane| rack * LANES + lane).filter(|&shelf| shelf >= first / LANES) {
+                        for second in set_lanes(shelves[shelf].meeting(simd, &extent, FACING.0)).map(|lane| shelf * LANES + lane) {
                             let (other_part, others) = &self.0[second];
                             if second > first && allow(*part, *other_part) {
                                 packed[first].meet(simd, &packed[second], &mut |pair: Pair| {

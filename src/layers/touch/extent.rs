@@ -6,6 +6,7 @@ use glam::Vec3A;
 use super::party::Party;
 use super::proximity::{FaceRows, Faces, splat};
 use crate::geometry::Patch;
+use crate::layers::shelf;
 use crate::simd::{Lanes, Mask, Offsets, Records, Wide, Wide3, gather};
 
 /// Records 0 to 15.
@@ -102,10 +103,15 @@ impl Extent {
         }
     }
 
-    /// A box around its fat surface, all through the interval.
-    pub(super) fn swept(&self) -> [Vec3A; 2] {
-        let margin = self.spread + self.unforeseen + self.fatness[0].max(self.fatness[1]);
-        [self.low + self.travel.min(Vec3A::ZERO) - margin, self.high + self.travel.max(Vec3A::ZERO) + margin]
+    /// A box that is `margin` around its fat surface all through the interval, and its normals.
+    pub(super) fn swept(&self, margin: f32) -> shelf::Extent {
+        let margin = margin + self.spread + self.unforeseen + self.fatness[0].max(self.fatness[1]);
+        shelf::Extent {
+            low: (self.low + self.travel.min(Vec3A::ZERO) - margin).into(),
+            high: (self.high + self.travel.max(Vec3A::ZERO) + margin).into(),
+            facing: self.normal.into(),
+            spread: (2.0 - 2.0 * self.cone[0]).max(0.0).sqrt(),
+        }
     }
 
     /// For each side of its box and slab, a bit for each point that stays further beyond it than `reach`.

@@ -60,8 +60,23 @@ impl Home<'_> {
         }
         let offset = own.position(&party.pose.points) - hit.other.position(&other.pose.points);
         let travel = own.blend(|point| party.travels[point]) - hit.other.blend(|point| other.travels[point]);
-        let height = offset.as_vec3a().dot(normal);
+        let height = if apart < f32::MAX && self.are_two_sides(&own, &hit.other) {
+            f32::MAX
+        } else {
+            offset.as_vec3a().dot(normal)
+        };
         Plane { hit: *hit, own, normal, height, fatness, apart, travel, leeway: [0.0; 2], is_mutual: other.is_subject }
+    }
+
+    /// Whether two places on one solid lie back to back at rest. They face each other only where it has been turned
+    /// inside out, and a contact would keep it so.
+    fn are_two_sides(&self, first: &Side, second: &Side) -> bool {
+        let Party { rest, hull, .. } = &self.parties[self.number];
+        let Some(girth) = hull.map(|hull| hull.girth).filter(|girth| *girth > 0.0) else { return false };
+        let (between, normals) =
+            ((second.position(&rest.points) - first.position(&rest.points)).as_vec3(), rest.normals());
+        let [away, towards] = [first, second].map(|side| side.blend(|point| normals[point]).dot(between));
+        between.length() < girth && away < 0.0 && towards > 0.0
     }
 
     /// The plane of a point that has been pressed through a surface, and is still behind it.

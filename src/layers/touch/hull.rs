@@ -47,6 +47,8 @@ pub(in crate::layers) struct Hull {
     pub sides: Sides,
     /// Whether it collides with itself here. Flesh does so by other means.
     pub meets_itself: bool,
+    /// Of a solid: how far apart two places can be at rest and still be its two sides.
+    pub girth: f32,
     /// Per point, one that stands for all that are sewn to it, or nothing without stitches. Those do not collide.
     pub seams: Vec<u32>,
 }
@@ -66,7 +68,13 @@ impl Hull {
         };
         let thickest = thicknesses.iter().copied().fold(f64::MIN, f64::max);
         let sides = Sides::new(inner_fatness, thickest, true);
-        Ok(Self { points: (0..outers.len()).map(fatness).collect(), sides, meets_itself, seams: Vec::new() })
+        Ok(Self {
+            points: (0..outers.len()).map(fatness).collect(),
+            sides,
+            meets_itself,
+            girth: 0.0,
+            seams: Vec::new(),
+        })
     }
 
     pub fn mean(&self, value: impl Fn(&Fatness) -> f32) -> f64 {

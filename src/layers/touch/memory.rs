@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::finds::Feature;
 use super::party::Posed;
 use crate::context::Context;
-use crate::geometry::{Pose, Sides, SurfacePoint};
+use crate::geometry::{Pose, Sides, SurfacePoint, bounds, overlap};
 use crate::simd::set_bits;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -50,10 +50,13 @@ impl Recollection {
     /// For a surface that starts among others: its points that lie inside those, and the greatest depth of any.
     pub fn of_start(context: &Context, signature: u32, own: &Posed, others: &[Posed]) -> (Self, usize, f64) {
         let (patches, mut recalls, mut deepest) = (|| &own.collider.patches().all, Vec::new(), 0.0f64);
+        let own_bounds = bounds(own.pose.points.iter().copied());
         for other in others {
             let Sides::One { depth } = other.sides() else { continue };
-            let (low, high) = crate::geometry::bounds(other.pose.points.iter().copied());
-            let margin = other.collider.reach();
+            let ((low, high), margin) = (bounds(other.pose.points.iter().copied()), other.collider.reach());
+            if !overlap(own_bounds, (low - margin, high + margin)) {
+                continue;
+            }
             let inside = |point: DVec3| {
                 let is_near = point.cmpge(low - margin).all() && point.cmple(high + margin).all();
                 let at = is_near.then(|| other.pose.closest_within(point, depth))??;

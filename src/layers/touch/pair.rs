@@ -54,7 +54,7 @@ impl<'a> Piece<'a> {
                 && squared(&pose.points) > UNFOLDED * UNFOLDED * squared(&rest.points))
     }
 
-    /// Bits for the triangles of a neighbour that are folded towards this patch.
+    /// Bits for the triangles of a neighbour, or of any patch of the same solid, that are folded towards this patch.
     #[inline(always)]
     fn folded<S: Simd>(&self, simd: S, other: &Self) -> u16 {
         let (first, second) = (self.extent, other.extent);
@@ -110,7 +110,7 @@ impl<'a> Pair<'a> {
     pub fn new<S: Simd>(simd: S, own: Piece<'a>, other: Piece<'a>, margin: f32) -> Option<Self> {
         let (first, second, is_self) = (own.extent, other.extent, own.numbers.0 == other.numbers.0);
         let are_kin = is_self && own.is_kin(&other);
-        let folded = if are_kin { own.folded(simd, &other) } else { u16::MAX };
+        let folded = if are_kin || (is_self && own.party.is_one_sided) { own.folded(simd, &other) } else { u16::MAX };
         if folded == 0 {
             return None;
         }

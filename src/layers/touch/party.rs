@@ -126,7 +126,7 @@ impl<'a> Party<'a> {
                 }
             },
         );
-        party.shelves = Shelves::new(extents.iter().map(Extent::swept));
+        party.shelves = Shelves::new(extents.iter().map(|extent| extent.swept(0.0)));
         Self { extents, ..party }
     }
 

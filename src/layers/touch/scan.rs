@@ -10,6 +10,9 @@ use super::party::{Party, Subject};
 use super::proximity::{Faces, passage, splat};
 use crate::simd::{LANES, Lanes, Mask, Records, Wide, Wide3, gather, lane_of, set_bits};
 
+/// The greatest cosine between the normals of two places on a solid that can touch.
+const FACING: f32 = -0.3;
+
 /// The points of the patch against one triangle.
 #[derive(Clone)]
 struct Row {
@@ -84,11 +87,12 @@ impl Scan {
         let is_layer = |id: u32| parties.iter().any(|party| party.is_subject && party.id == id);
         let has_company = subject.recollection.of_patch(home.1 as u32).iter().any(|recall| is_layer(recall.surface));
         for &number in subject.others {
-            let (party, [low, high]) = (&parties[number], own.extent.swept());
+            let party = &parties[number];
             // Further, to see both walls of a gap that is too narrow for two layers.
             let margin = pace.surprise[usize::from(party.is_subject)]
                 + if party.is_subject || !has_company { 0.0 } else { 2.0 * own.extent.fatness[0] };
-            party.shelves.touching(simd, [low - margin, high + margin], &mut self.candidates);
+            let cosine = if number == home.0 && party.is_one_sided { FACING } else { 1.1 };
+            party.shelves.meeting(simd, &own.extent.swept(margin), cosine, &mut self.candidates);
             self.rows.clear();
             for index in 0..self.candidates.len() {
                 let other = Piece::new(parties, (number, self.candidates[index] as usize));

@@ -1,13 +1,12 @@
-//! Sixteen boxes that are tested against another at once. Two levels of them over clusters that are already in order
+//! Sixteen boxes that are tested against another at once. Levels of them over boxes that are already in order
 //! cost less than building a tree for each search.
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::FACING;
 use crate::simd::{Lanes, Wide3, set_lane};
 
-/// A box around some discs, the mean of their normals, and how far from that they lie.
+/// A box around some discs or triangles, the mean of their normals, and how far from that they lie.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
     pub low: Vec3,
@@ -41,14 +40,14 @@ impl Shelf {
         shelf
     }
 
-    /// A bit for each lane whose box touches the extent's, and whose discs may face those in that.
+    /// A bit for each lane whose box touches the extent's, and whose normals may have at most this cosine with those.
     #[inline(always)]
-    pub fn meeting<S: Simd>(&self, simd: S, extent: &Extent) -> u64 {
+    pub fn meeting<S: Simd>(&self, simd: S, extent: &Extent, cosine: f32) -> u64 {
         let above = Wide3::load(simd, &self.lows) - Wide3::splat(simd, extent.high);
         let below = Wide3::splat(simd, extent.low) - Wide3::load(simd, &self.highs);
         // Two unit normals face each other if their sum is short.
         let sums = Wide3::load(simd, &self.facings) + Wide3::splat(simd, extent.facing);
-        let longest = self.spreads.load(simd) + ((2.0 + 2.0 * FACING.0).sqrt() + extent.spread);
+        let longest = self.spreads.load(simd) + ((2.0 + 2.0 * cosine).sqrt() + extent.spread);
         (above.greatest().max(below.greatest()).simd_le(0.0) & sums.dot(sums).simd_lt(longest * longest)).to_bitmask()
     }
 }
