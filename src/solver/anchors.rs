@@ -4,9 +4,10 @@ use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
 
 use super::Run;
+use super::batching::Term;
 use super::model::{Model, Stencil};
 use super::relaxation::{relaxation, spring_gains};
-use crate::simd::{Lanes, Offsets, Records, Wide3, gather, scatter, set_lane};
+use crate::simd::{Lanes, Records, Wide3, gather, scatter, set_lane};
 
 /// Where an anchor is drawn to during one run of substeps. Stiffnesses are forces per length, and may be infinite.
 #[derive(Clone, Copy)]
@@ -48,12 +49,6 @@ impl Default for Target {
             give: f32::MAX,
         }
     }
-}
-
-#[derive(Clone, Default)]
-struct Term {
-    weights: Lanes,
-    slots: Offsets,
 }
 
 #[derive(Clone, Default)]

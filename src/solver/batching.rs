@@ -1,6 +1,13 @@
 //! Sorts constraints into batches that share no particle, so that their lanes can be solved at once.
 
-use crate::simd::LANES;
+use crate::simd::{LANES, Lanes, Offsets};
+
+/// One particle of each of a batch's weighted sums.
+#[derive(Clone, Default)]
+pub(super) struct Term {
+    pub weights: Lanes,
+    pub slots: Offsets,
+}
 
 /// Batches `constraints`, whose particles have the slots that `slots_of` gives, all below `slot_count`.
 pub(super) fn batches<I: Iterator<Item = u16>>(

@@ -93,7 +93,8 @@ fn run(
         first += solver.origins.len();
     }
     let run = models[0].1;
-    let (blocks, lists) = TouchBlock::sort(touches, particles, run.dt_squared(), |particle| schedule.home(particle));
+    let (blocks, lists) =
+        TouchBlock::sort(touches, particles.len(), run.dt_squared(), |particle| schedule.home(particle));
     jobs.extend(blocks.into_iter().map(|block| Job::Touches(Mutex::new(block))));
     further.extend(lists);
 

@@ -11,9 +11,10 @@ use fearless_simd::prelude::*;
 use glam::{DVec4, Vec3};
 
 use super::Particle;
+use super::batching::Term;
 use super::block::{SLOTS, Scratch};
 use super::schedule::Claim;
-use crate::simd::{LANES, Lanes, Offsets, Wide, Wide3, accumulate, gather, set_lane};
+use crate::simd::{LANES, Lanes, Wide, Wide3, accumulate, gather, set_lane};
 
 /// Of a touch: three corners on each side, of eight nodes each.
 const MOST_TERMS: usize = 48;
@@ -64,12 +65,6 @@ impl Touches {
     }
 }
 
-#[derive(Clone, Default)]
-struct Term {
-    weights: Lanes,
-    slots: Offsets,
-}
-
 #[derive(Default)]
 struct Batch {
     normal: [Lanes; 3],
@@ -102,7 +97,7 @@ impl TouchBlock {
     /// The touches, grouped by the `home` of their first particle, and each group's particles.
     pub fn sort(
         touches: &Touches,
-        particles: &[Particle],
+        particle_count: usize,
         dt_squared: f32,
         home: impl Fn(u32) -> u32,
     ) -> (Vec<Self>, Vec<Vec<u32>>) {
@@ -111,7 +106,7 @@ impl TouchBlock {
             groups.entry(home(touches.terms_of(row)[0].0)).or_default().push(number);
         }
         let (mut blocks, mut lists) = (Vec::new(), Vec::new());
-        let mut slots = vec![0u16; if groups.is_empty() { 0 } else { particles.len() }];
+        let mut slots = vec![0u16; if groups.is_empty() { 0 } else { particle_count }];
         for mut rows in groups.into_values() {
             // A batch costs as much as its widest.
             rows.sort_by_key(|&row| touches.rows[row as usize].terms.len());

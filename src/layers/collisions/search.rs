@@ -9,7 +9,7 @@ use super::{DEPTH, FACING, RADIUS, smooth_step};
 use crate::context::Context;
 use crate::geometry::{median_cut, slanted_axis};
 use crate::layers::shelf::{Extent, Shelf};
-use crate::simd::{LANES, Lanes, Wide3, set_bits, set_lane};
+use crate::simd::{LANES, Lanes, Wide3, lane_of, set_bits, set_lane};
 
 /// A disc at one moment.
 #[derive(Clone, Copy, Default)]
@@ -124,7 +124,7 @@ fn set_lanes(bits: u64) -> impl Iterator<Item = usize> {
 }
 
 fn lane(rows: &[Lanes; 3], lane: usize) -> Vec3 {
-    Vec3::new(rows[0].0[lane], rows[1].0[lane], rows[2].0[lane])
+    lane_of(rows, lane).into()
 }
 
 impl Packed {
