@@ -14,7 +14,7 @@ set_target_properties(sinew_arnold_parameters PROPERTIES POSITION_INDEPENDENT_CO
 
 # Arnold's macros give the methods of all nodes the same names, so each node is compiled alone.
 set(nodes src/operator.cpp src/procedural.cpp)
-add_library(sinew_arnold MODULE ${nodes} src/cook.cpp src/groom.cpp src/loader.cpp src/motion.cpp src/originals.cpp
+add_library(sinew_arnold MODULE ${nodes} src/cook.cpp src/loader.cpp src/motion.cpp src/originals.cpp
   src/references.cpp src/reporting.cpp src/settings.cpp src/shapes.cpp src/values.cpp)
 set_source_files_properties(${nodes} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(NOT MSVC)
@@ -23,6 +23,7 @@ if(NOT MSVC)
 endif()
 target_link_libraries(sinew_arnold PRIVATE sinew_arnold_parameters Arnold::ai Threads::Threads)
 sinew_plugin(sinew_arnold .)
+sinew_renders(sinew_arnold)
 set_target_properties(sinew_arnold PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugin$<0:>")
 if(APPLE)
   set_target_properties(sinew_arnold PROPERTIES SUFFIX .dylib)

@@ -26,3 +26,10 @@ function(sinew_plugin target destination)
   # In a folder of its own, or a host would take it for a plug-in.
   install(FILES "${SINEW_LIBRARY}" DESTINATION "${destination}/sinew")
 endfunction()
+
+# Adds what the renderers' plug-ins share to one of them.
+function(sinew_renders target)
+  set(folder "${SINEW_SOURCE_DIR}/bindings/render")
+  target_sources(${target} PRIVATE "${folder}/files.cpp" "${folder}/groom.cpp" "${folder}/rig.cpp" "${folder}/shape.cpp")
+  target_include_directories(${target} PRIVATE "${folder}")
+endfunction()

@@ -76,20 +76,10 @@ std::string choice_of(const AtNode *node, const char *name) {
 
 render::Files files_of(const AtNode *node, const std::string &curves, double frame) {
   const auto is_on = [&](const char *name) { return AiNodeGetBool(node, AtString(name)); };
-  const std::string capture = string_of(node, "capture_file"), history = string_of(node, "history_file");
-  if (is_on("write_capture") && capture.empty()) fail("'write_capture' needs a 'capture_file'");
-  if (!is_on("temporal") && (is_on("write_history") || !history.empty())) fail("a history needs 'temporal'");
-  if (is_on("temporal") && history.find('#') == std::string::npos) {
-    fail("'temporal' needs a 'history_file' with # for the frame");
-  }
-  const long whole = render::whole_frame(frame);
-  render::Files files;
-  (is_on("write_capture") ? files.capture_out : files.capture_in) = render::file_name(capture, curves, whole);
-  if (whole > AiNodeGetInt(node, AtString("start_frame"))) {
-    files.history_in = render::file_name(history, curves, whole - 1);
-  }
-  if (is_on("write_history")) files.history_out = render::file_name(history, curves, whole);
-  return files;
+  const render::FileSettings settings{string_of(node, "capture_file"), string_of(node, "history_file"),
+                                      is_on("write_capture"),          is_on("write_history"),
+                                      is_on("temporal"),               AiNodeGetInt(node, AtString("start_frame"))};
+  return render::files_at(settings, curves, frame);
 }
 
 } // namespace sinew::arnold

@@ -1,8 +1,6 @@
 #include "shapes.hpp"
 
 #include <algorithm>
-#include <map>
-#include <numeric>
 
 #include "motion.hpp"
 #include "settings.hpp"
@@ -17,8 +15,6 @@ Indices integers_of(const AtNode *node, const char *name) {
   }
   return Indices(numbers.begin(), numbers.end());
 }
-
-size_t sum(const Indices &counts) { return std::accumulate(counts.begin(), counts.end(), size_t{0}); }
 
 std::vector<render::Points> read_keys(const Placed &placed, const char *name, const Sampling &sampling) {
   const Array points = get(placed.shape, name);
@@ -35,45 +31,12 @@ std::vector<render::Points> read_keys(const Placed &placed, const char *name, co
   return keys;
 }
 
-// Varying data has a value for each end of a segment, and a cubic curve has more points than that.
-struct SegmentEnds {
-  std::vector<size_t> point_of_end, end_of_point;
+using render::picked, render::SegmentEnds, render::text_attribute;
 
-  SegmentEnds(const AtNode *curves, const Indices &counts) {
-    const std::string basis = choice_of(curves, "basis");
-    const bool is_pinned = AiNodeEntryLookUpParameter(AiNodeGetNodeEntry(curves), AtString("wrap_mode")) &&
-                           choice_of(curves, "wrap_mode") == "pinned";
-    const int step = basis == "bezier" ? 3 : 1, skipped = basis == "bezier" || basis == "linear" || is_pinned ? 0 : 1;
-    for (const int count : counts) {
-      const int ends = (count - 2 * skipped - 1) / step + 1;
-      if (ends < 2 || (count - 1) % step) {
-        fail("'" + name_of(curves) + "' has a " + basis + " curve of " + std::to_string(count) + " points");
-      }
-      const size_t first_point = end_of_point.size(), first_end = point_of_end.size();
-      for (int end = 0; end < ends; end++) point_of_end.push_back(first_point + skipped + end * step);
-      for (int point = 0; point < count; point++) {
-        end_of_point.push_back(first_end + std::clamp((point - skipped + step / 2) / step, 0, ends - 1));
-      }
-    }
-  }
-};
-
-std::vector<double> picked(const std::vector<double> &values, size_t width, const std::vector<size_t> &indices) {
-  std::vector<double> all;
-  all.reserve(indices.size() * width);
-  for (const size_t at : indices) all.insert(all.end(), &values[at * width], &values[at * width] + width);
-  return all;
-}
-
-Attribute text_attribute(const std::string &name, uint32_t domain, const std::vector<std::string> &texts) {
-  Attribute made{name, {0, domain}, {}, {}};
-  std::map<std::string, size_t> known;
-  for (const std::string &label : texts) {
-    const auto [entry, is_new] = known.emplace(label, known.size());
-    if (is_new) made.labels.push_back(label);
-    made.values.push_back(entry->second);
-  }
-  return made;
+SegmentEnds ends_of(const AtNode *curves, const Indices &counts) {
+  const bool is_pinned = AiNodeEntryLookUpParameter(AiNodeGetNodeEntry(curves), AtString("wrap_mode")) &&
+                         choice_of(curves, "wrap_mode") == "pinned";
+  return SegmentEnds(name_of(curves), counts, choice_of(curves, "basis"), is_pinned);
 }
 
 // Nothing for what Sinew has no use for, such as constants and matrices.
@@ -126,8 +89,8 @@ render::Shape read_curves(const Placed &curves, const Sampling &sampling) {
   const size_t point_count = shape.keys[0].size() / 3;
   // One count may stand for all curves.
   if (const int each = shape.counts.size() == 1 ? shape.counts[0] : 0) shape.counts.assign(point_count / each, each);
-  if (sum(shape.counts) != point_count) fail("'num_points' of '" + name_of(curves.shape) + "' does not fit its points");
-  const SegmentEnds ends(curves.shape, shape.counts);
+  if (render::sum(shape.counts) != point_count) fail("'num_points' of '" + name_of(curves.shape) + "' does not fit its points");
+  const SegmentEnds ends = ends_of(curves.shape, shape.counts);
   for (const AtUserParamEntry *entry : user_data_of(curves.shape)) {
     if (auto read = read_user_data(curves.shape, entry, shape.counts.size(), ends)) {
       shape.attributes.push_back(std::move(*read));
@@ -140,18 +103,11 @@ render::Shape read_mesh(const Placed &mesh, const Sampling &sampling) {
   render::Shape shape{integers_of(mesh.shape, "nsides"), integers_of(mesh.shape, "vidxs"), {},
                       read_keys(mesh, "vlist", sampling)};
   if (shape.counts.empty()) shape.counts.assign(shape.indices.size() / 3, 3);
-  if (shape.indices.empty() || sum(shape.counts) != shape.indices.size() ||
-      size_t(*std::max_element(shape.indices.begin(), shape.indices.end())) >= shape.keys[0].size() / 3) {
+  if (!render::faces_fit(shape, shape.keys[0].size() / 3)) {
     fail("'nsides', 'vidxs' and 'vlist' of '" + name_of(mesh.shape) + "' do not fit together");
   }
   // A mirror turns a mesh inside out.
-  if (AiM4Determinant(between(mesh.transforms, sampling.space, 0)) < 0) {
-    auto corner = shape.indices.begin();
-    for (const int count : shape.counts) {
-      std::reverse(corner, corner + count);
-      corner += count;
-    }
-  }
+  if (AiM4Determinant(between(mesh.transforms, sampling.space, 0)) < 0) render::reverse_faces(shape);
   return shape;
 }
 
@@ -163,10 +119,8 @@ render::Shape read_colliders(const std::vector<Placed> &meshes, const std::strin
   std::vector<std::string> names;
   for (const Placed &mesh : meshes) {
     const render::Shape shape = read_mesh(mesh, sampling);
-    const auto first_point = static_cast<int32_t>(joined.keys[0].size() / 3);
-    for (const int32_t index : shape.indices) joined.indices.push_back(first_point + index);
+    render::append_faces(joined, shape, joined.keys[0].size() / 3);
     for (size_t key = 0; key < joined.keys.size(); key++) append(joined.keys[key], shape.keys[key]);
-    append(joined.counts, shape.counts);
     append(names, face_names(mesh, attribute, shape.counts.size()));
   }
   if (!attribute.empty()) joined.attributes.push_back(text_attribute(attribute, SINEW_PER_PRIMITIVE, names));
@@ -175,7 +129,7 @@ render::Shape read_colliders(const std::vector<Placed> &meshes, const std::strin
 
 Array as_user_data(const AtNode *curves, const Indices &counts, const Attribute &attribute) {
   const auto values = attribute.info.domain == SINEW_PER_POINT
-                          ? picked(attribute.values, attribute.info.width, SegmentEnds(curves, counts).point_of_end)
+                          ? picked(attribute.values, attribute.info.width, ends_of(curves, counts).point_of_end)
                           : attribute.values;
   const uint8_t type = AiArrayGetType(AiNodeGetArray(curves, interned(attribute.name)));
   return Array::of(type, std::vector<float>(values.begin(), values.end()));

@@ -1,25 +1,10 @@
 // One frame of a groom at render time: guide deform and then dodge, for each motion key. It knows no renderer.
 #pragma once
 
-#include <sinew.hpp>
+#include "files.hpp"
+#include "shape.hpp"
 
 namespace sinew::render {
-
-// x, y and z in turn.
-using Points = std::vector<float>;
-
-// Curves, or with `indices` counter-clockwise polygons.
-struct Shape {
-  Indices counts, indices;
-  std::vector<Attribute> attributes;
-  // One for each of the groom's times, or one for all.
-  std::vector<Points> keys;
-};
-
-// A file that is not named is not used.
-struct Files {
-  std::string capture_in, capture_out, history_in, history_out;
-};
 
 // All shapes are in one space.
 struct Groom {
@@ -52,11 +37,5 @@ struct Frame {
 };
 
 Frame evaluate(const Context &context, const Groom &groom);
-
-// Replaces each run of `#` with the frame, padded to its length, and `<name>` with a name made fit for a file.
-std::string file_name(std::string pattern, std::string name, long frame);
-
-// The whole frame that a dodge counts a time to.
-inline long whole_frame(double time) { return std::lround(std::ceil(time - 0.5)); }
 
 } // namespace sinew::render
