@@ -30,6 +30,7 @@ endfunction()
 # Adds what the renderers' plug-ins share to one of them.
 function(sinew_renders target)
   set(folder "${SINEW_SOURCE_DIR}/bindings/render")
-  target_sources(${target} PRIVATE "${folder}/files.cpp" "${folder}/groom.cpp" "${folder}/rig.cpp" "${folder}/shape.cpp")
+  target_sources(${target} PRIVATE
+    "${folder}/files.cpp" "${folder}/groom.cpp" "${folder}/rig.cpp" "${folder}/shape.cpp")
   target_include_directories(${target} PRIVATE "${folder}")
 endfunction()
