@@ -89,7 +89,8 @@ render::Shape read_curves(const Placed &curves, const Sampling &sampling) {
   const size_t point_count = shape.keys[0].size() / 3;
   // One count may stand for all curves.
   if (const int each = shape.counts.size() == 1 ? shape.counts[0] : 0) shape.counts.assign(point_count / each, each);
-  if (render::sum(shape.counts) != point_count) fail("'num_points' of '" + name_of(curves.shape) + "' does not fit its points");
+  if (render::sum(shape.counts) != point_count)
+    fail("'num_points' of '" + name_of(curves.shape) + "' does not fit its points");
   const SegmentEnds ends = ends_of(curves.shape, shape.counts);
   for (const AtUserParamEntry *entry : user_data_of(curves.shape)) {
     if (auto read = read_user_data(curves.shape, entry, shape.counts.size(), ends)) {
