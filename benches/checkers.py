@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 import sinew
-from sinew.preview import fan_triangles
+from sinew.geometry import fan_triangles
 
 #: Points and triangles.
 Surface = tuple[np.ndarray, np.ndarray]

@@ -187,6 +187,8 @@ typedef struct sinew_layer_info {
 typedef struct sinew_param_info {
   const char *name;
   const char *help;
+  // The heading that it stands under in a user interface. A section's parameters follow each other.
+  const char *section;
   // Empty if it has none.
   const char *unit;
   // The default of a text or a choice, else empty.
@@ -284,6 +286,9 @@ sinew_status sinew_dodge_new(const struct sinew_context *context,
                              const struct sinew_params *params,
                              struct sinew_dodge **out);
 
+// Changes the animatable parameters that are set in `params`. The history stays.
+sinew_status sinew_dodge_set(struct sinew_dodge *dodge, const struct sinew_params *params);
+
 // Writes the points bent out of the collider. Any number of threads may call it at once.
 //
 // These may be null: `outcomes`, which gets one of the three for each curve of the call, and `uncleared`, which gets
@@ -300,6 +305,9 @@ sinew_status sinew_dodge_save(const struct sinew_dodge *dodge, uint8_t *buffer, 
 
 // Replaces the history with one saved from a dodge of the same curves.
 sinew_status sinew_dodge_restore(struct sinew_dodge *dodge, const uint8_t *bytes, size_t size);
+
+// Drops the history, so that the next frame starts from no bends.
+sinew_status sinew_dodge_forget(struct sinew_dodge *dodge);
 
 // With `debug_output`, makes a geometry of the last call: "deflections", "collision" or "repulsion".
 sinew_status sinew_dodge_new_geometry(const struct sinew_dodge *dodge, const char *name, struct sinew_geometry **out);
@@ -370,6 +378,12 @@ sinew_status sinew_guide_deform_apply(const struct sinew_guide_deform *deform,
 sinew_status sinew_guide_deform_get_info(const struct sinew_guide_deform *deform,
                                          const struct sinew_range *curves,
                                          struct sinew_guide_deform_info *out);
+
+// Writes the names of the attributes that a pose transforms, as `sinew_layer_get_report` writes its lines.
+sinew_status sinew_guide_deform_get_transformed(const struct sinew_guide_deform *deform,
+                                                char *buffer,
+                                                size_t capacity,
+                                                size_t *size);
 
 // Writes what Sinew found while it captured, as `sinew_layer_get_report` does.
 sinew_status sinew_guide_deform_get_report(const struct sinew_guide_deform *deform,
@@ -451,6 +465,9 @@ sinew_status sinew_layer_new_geometry(const struct sinew_layer *layer, const cha
 // Writes what Sinew found while it made the layer and its simulation, as lines of text ended by a NUL. `size` gets
 // their length in bytes. With a null `buffer`, it writes the length alone.
 sinew_status sinew_layer_get_report(const struct sinew_layer *layer, char *buffer, size_t capacity, size_t *size);
+
+// Likewise writes the lines of the report that may need the user's attention.
+sinew_status sinew_layer_get_warnings(const struct sinew_layer *layer, char *buffer, size_t capacity, size_t *size);
 
 // Makes a handle to its surface, which moves with each step: for `on`, or as the collider or skin of a dodge.
 sinew_status sinew_layer_new_surface(const struct sinew_layer *layer, struct sinew_collider **out);

@@ -242,6 +242,9 @@ public:
   std::vector<std::string> report() const {
     return detail::lines(detail::written<std::string>(sinew_layer_get_report, get()));
   }
+  std::vector<std::string> warnings() const {
+    return detail::lines(detail::written<std::string>(sinew_layer_get_warnings, get()));
+  }
   sinew_layer_info info() const {
     sinew_layer_info found;
     check(sinew_layer_get_info(get(), &found));
@@ -314,6 +317,9 @@ public:
   std::vector<std::string> report() const {
     return detail::lines(detail::written<std::string>(sinew_guide_deform_get_report, get()));
   }
+  std::vector<std::string> transformed() const {
+    return detail::lines(detail::written<std::string>(sinew_guide_deform_get_transformed, get()));
+  }
   sinew_guide_deform_info info(const sinew_range *curves = nullptr) const {
     sinew_guide_deform_info found;
     check(sinew_guide_deform_get_info(get(), curves, &found));
@@ -343,6 +349,7 @@ public:
         const Params &params = Params("dodge"))
       : Handle(sinew_dodge_new, context.get(), hair.get(), collider.get(), detail::get(skin), params.get()) {}
 
+  void set(const Params &params) { check(sinew_dodge_set(get(), params.get())); }
   // Returns how many curves found no way out.
   size_t apply(const sinew_dodge_input &input, const sinew_points_out &out, uint8_t *outcomes = nullptr) {
     size_t uncleared = 0;
@@ -351,6 +358,7 @@ public:
   }
   Bytes save() const { return detail::written<Bytes>(sinew_dodge_save, get()); }
   void restore(const Bytes &history) { check(sinew_dodge_restore(get(), history.data(), history.size())); }
+  void forget() { check(sinew_dodge_forget(get())); }
   Geometry geometry(const char *name) const { return Geometry(sinew_dodge_new_geometry, get(), name); }
 };
 

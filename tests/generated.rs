@@ -65,7 +65,12 @@ fn parameter_reference_is_current() {
             table.kind()
         )
         .unwrap();
-        table.params.iter().for_each(|param| writeln!(page, "{}", row(param)).unwrap());
+        for section in table.params.chunk_by(|a, b| a.section == b.section) {
+            if section.len() < table.params.len() {
+                writeln!(page, "| **{}** | | | | | |", section[0].section.to_str().unwrap()).unwrap();
+            }
+            section.iter().for_each(|param| writeln!(page, "{}", row(param)).unwrap());
+        }
     }
     check("docs/parameters.md", &page);
 }

@@ -1,5 +1,7 @@
 #include "rig.hpp"
 
+#include <algorithm>
+
 namespace sinew::render {
 namespace {
 
@@ -36,12 +38,6 @@ GuideDeform make_capture(const Context &context, const Groom &groom) {
   return made;
 }
 
-// Only the capture knows: its lists have patterns, and a saved one brings its own.
-bool is_transformed(const GuidePose &pose, const std::string &name) {
-  size_t count, width;
-  return sinew_guide_pose_get_attribute(pose.get(), name.c_str(), nullptr, nullptr, 0, &count, &width) == SINEW_OK;
-}
-
 } // namespace
 
 Rig::Rig(Context context, const Groom &groom, std::optional<GuideDeform> kept)
@@ -67,8 +63,9 @@ std::vector<Attribute> Rig::deform(const Pose &pose, const sinew_points_out &out
   const GuidePose posed(*capture_, pose.skin.value(), pointer(pose.guides));
   posed.points(out);
   std::vector<Attribute> attributes;
+  const auto names = capture_->transformed();
   for (const Attribute &rest : groom_.hair.attributes) {
-    if (!is_transformed(posed, rest.name))
+    if (std::find(names.begin(), names.end(), rest.name) == names.end())
       continue;
     attributes.push_back({rest.name, rest.info, posed.attribute(rest.name.c_str()), {}});
     require(attributes.back().values.size() == rest.values.size(),
@@ -99,11 +96,8 @@ Outcome Rig::evaluate(const Pose &pose, const sinew_points_out &out) {
   const sinew_points hair = capture_ ? view(deformed_) : pose.hair.value();
   if (!dodge_)
     make_dodge(pose, hair);
-  if (const auto history = std::exchange(next_history_, std::nullopt)) {
-    if (no_history_.empty())
-      no_history_ = dodge_->save();
-    dodge_->restore(history->empty() ? no_history_ : *history);
-  }
+  if (const auto history = std::exchange(next_history_, std::nullopt))
+    history->empty() ? dodge_->forget() : dodge_->restore(*history);
   std::optional<sinew_points> tangents;
   for (const Attribute &turned : outcome.attributes) {
     if (turned.name == groom_.tangents)

@@ -41,7 +41,6 @@ private:
   const Groom &groom_;
   std::optional<GuideDeform> capture_;
   std::optional<Dodge> dodge_;
-  Bytes no_history_;
   std::optional<Bytes> next_history_;
   // A dodge cannot work in place.
   Points deformed_;

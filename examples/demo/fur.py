@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 import sinew
-from sinew.preview import fan_triangles
+from sinew.geometry import fan_triangles
 
 from .anatomy import Array
 

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 import sinew
 from sinew import preview
+from sinew.geometry import fan_triangles
 from sinew.params import Value
 
 from . import limb
@@ -78,7 +79,7 @@ SHEETS = {
 
 def stripes(body: sinew.Geometry) -> sinew.Geometry:
     """Where level planes cut the body, as short lines."""
-    corners, lines = body.points[preview.fan_triangles(body)], []
+    corners, lines = body.points[fan_triangles(body)], []
     for level in np.arange(corners[..., 1].min(), corners[..., 1].max(), STRIPE_SPACING)[1:]:
         here, there = corners[..., 1] - level, np.roll(corners[..., 1], 1, axis=1) - level
         is_cut = (here < 0) != (there < 0)

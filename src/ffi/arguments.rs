@@ -102,3 +102,14 @@ pub(super) unsafe fn write_array<T: Copy>(values: &[T], out: *mut T, count: usiz
     unsafe { array_mut(out, count, "out") }?.copy_from_slice(values);
     Ok(())
 }
+
+/// As `write_bytes`, for lines of text ended by a NUL.
+pub(super) unsafe fn write_lines(
+    lines: &[String],
+    buffer: *mut c_char,
+    capacity: usize,
+    size: *mut usize,
+) -> Result<()> {
+    // SAFETY: as for `write_bytes`.
+    unsafe { write_bytes((lines.join("\n") + "\0").as_bytes(), buffer.cast(), capacity, size) }
+}

@@ -60,6 +60,13 @@ pub unsafe extern "C" fn sinew_dodge_new(
     }
 }
 
+/// Changes the animatable parameters that are set in `params`. The history stays.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_dodge_set(dodge: *mut sinew_dodge, params: *const sinew_params) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe { get(dodge, "dodge")?.set(&get_params(params, "dodge")?) })
+}
+
 /// Writes the points bent out of the collider. Any number of threads may call it at once.
 ///
 /// These may be null: `outcomes`, which gets one of the three for each curve of the call, and `uncleared`, which gets
@@ -119,6 +126,13 @@ pub unsafe extern "C" fn sinew_dodge_save(
 pub unsafe extern "C" fn sinew_dodge_restore(dodge: *mut sinew_dodge, bytes: *const u8, size: usize) -> sinew_status {
     // SAFETY: the contract.
     guard(|| unsafe { get(dodge, "dodge")?.restore(array(bytes, size, "bytes")?) })
+}
+
+/// Drops the history, so that the next frame starts from no bends.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_dodge_forget(dodge: *mut sinew_dodge) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe { get(dodge, "dodge").map(|dodge| dodge.forget()) })
 }
 
 /// With `debug_output`, makes a geometry of the last call: "deflections", "collision" or "repulsion".

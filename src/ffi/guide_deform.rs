@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::sync::Arc;
 
-use super::arguments::{array, array_mut, output, text, write_array, write_bytes, write_saved};
+use super::arguments::{array, array_mut, output, text, write_array, write_lines, write_saved};
 use super::handles::{
     create, free, get, get_geometry, get_params, sinew_context, sinew_geometry, sinew_guide_deform, sinew_guide_pose,
     sinew_params,
@@ -73,6 +73,18 @@ pub unsafe extern "C" fn sinew_guide_deform_get_info(
     })
 }
 
+/// Writes the names of the attributes that a pose transforms, as `sinew_layer_get_report` writes its lines.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_guide_deform_get_transformed(
+    deform: *const sinew_guide_deform,
+    buffer: *mut c_char,
+    capacity: usize,
+    size: *mut usize,
+) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe { write_lines(&get(deform, "deform")?.transformed(), buffer, capacity, size) })
+}
+
 /// Writes what Sinew found while it captured, as `sinew_layer_get_report` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_guide_deform_get_report(
@@ -82,10 +94,7 @@ pub unsafe extern "C" fn sinew_guide_deform_get_report(
     size: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let report = get(deform, "deform")?.report().join("\n") + "\0";
-        write_bytes(report.as_bytes(), buffer.cast(), capacity, size)
-    })
+    guard(|| unsafe { write_lines(get(deform, "deform")?.report(), buffer, capacity, size) })
 }
 
 /// Writes a list to `out`, and its length to `count`. With a null `out`, it writes the length alone. The lists are

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::sync::Arc;
 
-use super::arguments::{output, text, write_bytes};
+use super::arguments::{output, text, write_lines};
 use super::geometry::shared;
 use super::handles::{
     create, free, get, get_all, get_geometry, get_params, sinew_collider, sinew_context, sinew_geometry, sinew_layer,
@@ -111,10 +111,19 @@ pub unsafe extern "C" fn sinew_layer_get_report(
     size: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let report = get(layer, "layer")?.report().join("\n") + "\0";
-        write_bytes(report.as_bytes(), buffer.cast(), capacity, size)
-    })
+    guard(|| unsafe { write_lines(&get(layer, "layer")?.report(), buffer, capacity, size) })
+}
+
+/// Likewise writes the lines of the report that may need the user's attention.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sinew_layer_get_warnings(
+    layer: *const sinew_layer,
+    buffer: *mut c_char,
+    capacity: usize,
+    size: *mut usize,
+) -> sinew_status {
+    // SAFETY: the contract.
+    guard(|| unsafe { write_lines(&get(layer, "layer")?.warnings(), buffer, capacity, size) })
 }
 
 /// Makes a handle to its surface, which moves with each step: for `on`, or as the collider or skin of a dodge.

@@ -26,6 +26,8 @@ pub const SINEW_CHOICE: u32 = 8;
 pub struct sinew_param_info {
     pub name: *const c_char,
     pub help: *const c_char,
+    /// The heading that it stands under in a user interface. A section's parameters follow each other.
+    pub section: *const c_char,
     /// Empty if it has none.
     pub unit: *const c_char,
     /// The default of a text or a choice, else empty.
@@ -166,6 +168,7 @@ pub unsafe extern "C" fn sinew_param_describe(
         out.write(sinew_param_info {
             name: param.name.as_ptr(),
             help: param.help.as_ptr(),
+            section: param.section.as_ptr(),
             unit: param.unit.symbol().as_ptr(),
             default_text: param.default_text.as_ptr(),
             choices: param.choices.as_ptr(),

@@ -86,8 +86,10 @@ pub(super) struct Body {
     pub muscles: Option<Muscles>,
     /// One per cell of a tissue.
     pub tissue: Vec<TissueCell>,
-    /// What Sinew found while it made the layer, as lines for the user.
-    pub report: Vec<String>,
+    /// What Sinew found while it made the layer that may need attention, as lines for the user.
+    pub warnings: Vec<String>,
+    /// Likewise what is as it should be.
+    pub notes: Vec<String>,
 }
 
 impl Body {
@@ -132,7 +134,8 @@ impl Body {
             collisions: None,
             muscles: None,
             tissue: Vec::new(),
-            report: Vec::new(),
+            warnings: Vec::new(),
+            notes: Vec::new(),
         }
     }
 

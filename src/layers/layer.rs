@@ -126,8 +126,13 @@ impl Layer {
 
     /// What Sinew found while it made the layer and its simulation, as lines for the user.
     pub fn report(&self) -> Vec<String> {
+        [self.body.notes.clone(), self.warnings()].concat()
+    }
+
+    /// The lines of the report that may need the user's attention.
+    pub fn warnings(&self) -> Vec<String> {
         let warning = self.state.lock().wanted.elements.threads.as_ref().and_then(|threads| threads.warning.clone());
-        self.body.report.iter().cloned().chain(warning).chain(self.start_report.lock().clone()).collect()
+        self.body.warnings.iter().cloned().chain(warning).chain(self.start_report.lock().clone()).collect()
     }
 
     pub(super) fn commit(&self, place: &mut State, state: State) {

@@ -73,6 +73,8 @@ impl Unit {
 pub struct Param {
     pub name: &'static CStr,
     pub help: &'static CStr,
+    /// The heading that it stands under in a user interface. A section's parameters follow each other.
+    pub section: &'static CStr,
     pub value_type: ValueType,
     pub unit: Unit,
     /// One number, three for a vector, or none.
@@ -132,7 +134,9 @@ impl Param {
 
     pub(crate) fn check(&self, value: f64) -> Result<()> {
         let (name, min, max) = (self.name(), self.min, self.max);
-        ensure!((min..=max).contains(&value), "'{name}' is {value:?}; it must be from {min:?} to {max:?}");
+        // Hosts that keep numbers in single precision round a limit that was typed, also outwards.
+        let is_limit = [min, max].iter().any(|&limit| value == f64::from(limit as f32));
+        ensure!(is_limit || (min..=max).contains(&value), "'{name}' is {value:?}; it must be from {min:?} to {max:?}");
         let whole = matches!(self.value_type, ValueType::Integer | ValueType::Toggle);
         ensure!(!whole || value.fract() == 0.0, "'{name}' is {value:?}; it must be a whole number");
         Ok(())
@@ -264,28 +268,29 @@ macro_rules! choices {
     )*};
 }
 
-/// Declares each kind's settings struct, and `TABLES`. A row reads
+/// Declares each kind's settings struct, and `TABLES`. Rows follow a `["Section"]`. One reads
 /// `name: type = [numbers] or "text" Unit, min, max, Fixed or Animated;` and its doc comment is its help.
 macro_rules! parameters {
     ($($kind:literal => $settings:ident {
-        $(
+        $([$section:literal] $(
             $(#[doc = $help:literal])+
             $name:ident: $type:ty = $default:tt $unit:ident, $min:expr, $max:expr, $change:ident;
-        )*
+        )+)+
     })*) => {
         pub static TABLES: &[&Table] = &[$($settings::TABLE),*];
         $(
             #[derive(Clone, Debug)]
             pub struct $settings {
-                $($(#[doc = $help])+ pub $name: $type,)*
+                $($($(#[doc = $help])+ pub $name: $type,)+)+
             }
 
             impl $settings {
                 const TABLE: &Table = &Table {
                     kind: c_text(concat!($kind, "\0")),
-                    params: &[$(Param {
+                    params: &[$($(Param {
                         name: c_text(concat!(stringify!($name), "\0")),
                         help: c_text(concat!($($help,)+ "\0")),
+                        section: c_text(concat!($section, "\0")),
                         value_type: <$type>::VALUE_TYPE,
                         unit: Unit::$unit,
                         default: parameters!(@numbers $default),
@@ -295,14 +300,14 @@ macro_rules! parameters {
                         max: $max,
                         paintable: <$type>::PAINTABLE,
                         animatable: parameters!(@$change),
-                    }),*],
+                    },)+)+],
                 };
 
                 /// The values in working units.
                 pub fn read(params: &Params, meters_per_unit: f64) -> Result<Self> {
                     params.check_kind($kind)?;
                     Ok(Self {
-                        $($name: Declared::read(params, Self::TABLE.param(stringify!($name))?, meters_per_unit),)*
+                        $($($name: Declared::read(params, Self::TABLE.param(stringify!($name))?, meters_per_unit),)+)+
                     })
                 }
             }

@@ -17,6 +17,7 @@ choices! {
 
 parameters! {
     "context" => ContextSettings {
+        ["Context"]
         /// Threads that work on a call, the caller's included. 0 takes one per core; 1 starts none.
         threads: usize = [0.0] Unitless, 0.0, 1024.0, Fixed;
         /// The length of one scene unit.
@@ -26,6 +27,7 @@ parameters! {
     }
 
     "collider" => ColliderSettings {
+        ["Collision"]
         /// Twice outer_fatness and inner_fatness, where those are not set. Negative is not set.
         thickness: f64 = [-1.0] Length, -1.0, 1e9, Fixed;
         /// How far from the polygons the surface that is collided with and dodged lies. Negative takes half the
@@ -37,6 +39,7 @@ parameters! {
     }
 
     "cloth" => ClothSettings {
+        ["Material"]
         /// Mass per area. A curve is a ribbon as wide as it is thick.
         density: Field = [0.2] KilogramsPerSquareMeter, 1e-4, 1e5, Fixed;
         /// Of each segment's spring. That of a curve is scaled by its width over its length.
@@ -50,6 +53,7 @@ parameters! {
         /// The greatest length likewise, from 1 up. 0 is no limit.
         extension: Field = [1.05] Unitless, 0.0, 1e6, Animated;
 
+        ["Bending"]
         /// Bending rigidity: about 1e-6 for silk, 1e-5 for cotton and 1e-3 for leather.
         bend_stiffness: Field = [1e-5] NewtonMeters, 0.0, 1e6, Animated;
         /// The damping ratio of one crease.
@@ -61,12 +65,14 @@ parameters! {
         /// Damping of swinging and flapping, which viscosity hardly reaches. Falling and spinning are not slowed.
         damping_ratio: Field = [0.5] Unitless, 0.0, 100.0, Animated;
 
+        ["Pins and stitches"]
         /// Pull towards the goal: the start position, carried by the supports. 1 holds a point exactly, and 0.5 is a
         /// 5 Hz spring.
         pin: Field = [0.0] Unitless, 0.0, 1.0, Fixed;
         /// Points that have the same number above 0 are sewn together in the first half second.
         stitch: Field = [0.0] Unitless, 0.0, 1e15, Fixed;
 
+        ["Air"]
         /// The drag coefficient of air on its faces. A flat plate has about 1.
         drag: Field = [0.0] Unitless, 0.0, 1e3, Animated;
         /// The velocity of the air. It presses with a drag coefficient of at least 1.
@@ -74,6 +80,7 @@ parameters! {
         /// Scales the wind.
         wind_scale: Field = [1.0] Unitless, 0.0, 100.0, Animated;
 
+        ["Collision"]
         /// Twice outer_fatness, where that is not set.
         thickness: Field = [0.004] Length, 0.0, 1e9, Fixed;
         /// How far from its polygons it collides, on both sides and past open edges. Negative takes half the thickness.
@@ -87,11 +94,14 @@ parameters! {
         friction: Field = [0.4] Unitless, 0.0, 100.0, Fixed;
         /// Whether it collides with itself.
         self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
+
+        ["Solver"]
         /// Multiplies the substeps that Sinew picks.
         quality: f64 = [1.0] Unitless, 0.1, 100.0, Animated;
     }
 
     "soft_body" => SoftBodySettings {
+        ["Material"]
         /// Resistance to stretching.
         young_modulus: Field = [1e5] Pascals, 1.0, 1e10, Animated;
         /// How much stretching thins the body. Near 0.5 it keeps its volume, and takes more substeps.
@@ -106,6 +116,7 @@ parameters! {
         /// Damping of vibration: 0 rings on, 1 just stops overshooting. Falling and spinning are not slowed.
         damping_ratio: Field = [0.05] Unitless, 0.0, 100.0, Animated;
 
+        ["Collision"]
         /// Twice outer_fatness and inner_fatness, where those are not set. Negative is not set.
         thickness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
         /// How far outside its surface it collides. Negative takes half the thickness, or 0.
@@ -119,11 +130,14 @@ parameters! {
         friction: Field = [0.3] Unitless, 0.0, 100.0, Fixed;
         /// Whether the surface collides with itself.
         self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
+
+        ["Solver"]
         /// Multiplies the substeps that Sinew picks.
         quality: f64 = [1.0] Unitless, 0.1, 100.0, Animated;
     }
 
     "muscle" => MuscleSettings {
+        ["Material"]
         /// Shear modulus of the relaxed belly.
         shape_stiffness: Field = [8e3] Pascals, 1.0, 1e9, Animated;
         /// Bulk modulus. Each muscle as a whole also holds its volume.
@@ -137,6 +151,7 @@ parameters! {
         /// The shear modulus of tendon over that of the belly.
         tendon_stiffening: Field = [3.0] Unitless, 0.01, 1e3, Animated;
 
+        ["Flex"]
         /// Activation of the fibres, from relaxed to fully tense.
         muscletension: Field = [0.0] Unitless, 0.0, 1.0, Animated;
         /// Pull of the fibres at full tension.
@@ -154,6 +169,7 @@ parameters! {
         /// nearest. Other muscles get a line between their ends.
         flex_lines: Extra = [] Unitless, 0.0, 0.0, Fixed;
 
+        ["Ends"]
         /// Hold of the ends on their bones. From 1e8 up they are pinned, and below that they are on springs.
         end_stiffness: Field = [1e9] Pascals, 0.0, 1e10, Fixed;
         /// Damping of those springs.
@@ -167,6 +183,7 @@ parameters! {
         /// The bones and muscles to leave out of that.
         end_exclude: Names = [] Unitless, 0.0, 0.0, Fixed;
 
+        ["On bones"]
         /// Springs that keep a muscle at its height over a bone while it slides.
         bone_stiffness: Field = [4e3] Pascals, 0.0, 1e10, Animated;
         /// Damping of those springs.
@@ -184,6 +201,7 @@ parameters! {
         /// How far it can slide. Negative derives it from the muscles' size.
         slide_distance: Field = [-1.0] Length, -1.0, 1e9, Animated;
 
+        ["On muscles"]
         /// Springs between neighbouring muscles.
         muscle_stiffness: Field = [2e3] Pascals, 0.0, 1e10, Animated;
         /// Damping of those springs.
@@ -197,6 +215,7 @@ parameters! {
         /// The muscles to leave out of that.
         muscle_exclude: Names = [] Unitless, 0.0, 0.0, Fixed;
 
+        ["Glue"]
         /// Hold of glued muscles on each other. From 1e8 up they are welded, and below that they are on springs.
         glue_stiffness: Field = [1e9] Pascals, 0.0, 1e10, Fixed;
         /// Damping of those springs.
@@ -211,6 +230,7 @@ parameters! {
         /// The muscles to leave out of that.
         glue_exclude: Names = [] Unitless, 0.0, 0.0, Fixed;
 
+        ["Collision"]
         /// Twice outer_fatness and inner_fatness, where those are not set. Negative is not set.
         thickness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
         /// How far outside its surface it collides. Negative takes half the thickness, or 0.
@@ -226,6 +246,8 @@ parameters! {
         self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
         /// Whether muscles collide with the bones, attached to them or not.
         bone_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
+
+        ["Solver"]
         /// Edge of the lattice that fills each muscle. 0 derives it from their mean thickness.
         element_size: f64 = [0.0] Length, 0.0, 1e9, Fixed;
         /// Tetrahedra to use in place of the lattice. Their attributes override the surface's.
@@ -235,6 +257,7 @@ parameters! {
     }
 
     "tissue" => TissueSettings {
+        ["Material"]
         /// Shear modulus.
         shape_stiffness: Field = [4e3] Pascals, 1.0, 1e9, Animated;
         /// Bulk modulus.
@@ -250,6 +273,7 @@ parameters! {
         /// Curves, such as a skeleton. The core is firm along them, and looser towards the body's surface.
         core_falloff: Extra = [] Unitless, 0.0, 0.0, Fixed;
 
+        ["Attachment"]
         /// Hold of the core on the supports. Core that lies within a muscle or bone is pinned to it, unless there is
         /// a core_falloff.
         core_stiffness: Field = [1e5] Pascals, 0.0, 1e10, Animated;
@@ -268,6 +292,7 @@ parameters! {
         /// How far the surface can slide. Negative derives it from the body's size.
         slide_distance: Field = [-1.0] Length, -1.0, 1e9, Animated;
 
+        ["Rest shape"]
         /// Scales the core's rest shape. Below 1 it pulls the tissue inwards, which brings out the muscles.
         core_rest_scale: Field = [1.0] Unitless, 0.5, 2.0, Animated;
         /// Scales the core's rest volume further.
@@ -279,6 +304,7 @@ parameters! {
         /// Scales rest lengths along the surface. Below 1 it tightens, and above 1 it goes slack and buckles.
         surface_rest_scale: Field = [1.0] Unitless, 0.5, 2.0, Animated;
 
+        ["Collision"]
         /// How far outside its surface it collides. Negative takes 0.
         outer_fatness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
         /// The depth from which what starts inside it is brought out. 0 makes it double-sided. Negative takes any
@@ -290,6 +316,8 @@ parameters! {
         friction: Field = [0.3] Unitless, 0.0, 100.0, Fixed;
         /// Whether the surface collides with itself.
         self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
+
+        ["Solver"]
         /// Edge of the lattice that fills the body. 0 derives it from the body's mean thickness.
         element_size: f64 = [0.0] Length, 0.0, 1e9, Fixed;
         /// Tetrahedra to use in place of the lattice. Their attributes override the surface's.
@@ -299,6 +327,7 @@ parameters! {
     }
 
     "skin" => SkinSettings {
+        ["Material"]
         /// Shear modulus of the solid under the surface.
         shape_stiffness: Field = [2e3] Pascals, 1.0, 1e9, Animated;
         /// Bulk modulus of the solid under the surface.
@@ -312,6 +341,7 @@ parameters! {
         /// Depth of the solid, and at least a fiftieth of an element. It thins where the surface curves too tightly to hold it.
         thickness: Field = [0.002] Length, 1e-9, 1e9, Fixed;
 
+        ["Attachment"]
         /// Springs that keep the solid's underside on the support while it slides. Lower is looser, and wrinkles.
         solid_stiffness: Field = [1250.0] Pascals, 0.0, 1e10, Animated;
         /// Damping of those springs.
@@ -327,6 +357,7 @@ parameters! {
         /// How far the surface can slide. Negative derives it from the body's size.
         slide_distance: Field = [-1.0] Length, -1.0, 1e9, Animated;
 
+        ["Rest shape"]
         /// Scales the solid's rest shape.
         rest_scale: Field = [1.0] Unitless, 0.5, 2.0, Animated;
         /// Scales the solid's rest volume further.
@@ -334,6 +365,7 @@ parameters! {
         /// Scales rest lengths along the surface. Below 1 it tightens, and above 1 it wrinkles.
         surface_rest_scale: Field = [1.0] Unitless, 0.5, 2.0, Animated;
 
+        ["Collision"]
         /// How far outside its surface it collides. Negative takes 0.
         outer_fatness: Field = [-1.0] Length, -1.0, 1e9, Fixed;
         /// The depth from which what starts inside it is brought out. 0 makes it double-sided. Negative takes any
@@ -345,6 +377,8 @@ parameters! {
         friction: Field = [0.3] Unitless, 0.0, 100.0, Fixed;
         /// Whether the surface collides with itself.
         self_collision: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
+
+        ["Solver"]
         /// Spacing of the evenly resampled surface. 0 derives it from the body's mean thickness.
         element_size: f64 = [0.0] Length, 0.0, 1e9, Fixed;
         /// This layer's solid, with its points or attributes edited. Its attributes override the surface's.
@@ -354,11 +388,13 @@ parameters! {
     }
 
     "simulation" => SimulationSettings {
+        ["Forces"]
         /// Acceleration of free fall.
         gravity: DVec3 = [0.0, -9.81, 0.0] MetersPerSecondSquared, -1e4, 1e4, Fixed;
     }
 
     "timeline" => TimelineSettings {
+        ["Time"]
         /// The frame that the simulation starts at. Earlier frames are the same.
         start_frame: f64 = [1.0] Unitless, -1e9, 1e9, Fixed;
         /// The shot's frame rate.
@@ -368,6 +404,7 @@ parameters! {
     }
 
     "guide_deform" => GuideDeformSettings {
+        ["Capture"]
         /// capture_and_deform goes by the guides, or by the skin if there are none. skin goes by the skin alone. capture
         /// finds the weights and moves nothing. deform takes them from the attributes, whatever the method.
         mode: DeformMode = "capture_and_deform" Unitless, 0.0, 0.0, Fixed;
@@ -377,6 +414,7 @@ parameters! {
         /// hair_curves keep their roots on the skin. auto takes curves for hair, and the rest for arbitrary_geometry.
         geometry_to_deform: DeformedGeometry = "auto" Unitless, 0.0, 0.0, Fixed;
 
+        ["Barycentric"]
         /// Keeps only the guides of the clump with the most weight. Without a clump attribute, a curve drops the guides
         /// across a parting, unless its weights were given.
         split_clumps: bool = [1.0] Unitless, 0.0, 1.0, Fixed;
@@ -389,6 +427,7 @@ parameters! {
         /// The most passes that even out the triangles between guide roots.
         edge_flip_passes: usize = [1000.0] Unitless, 0.0, 1e6, Fixed;
 
+        ["Per point"]
         /// How far a guide reaches: in space for per_point, and along the skin for barycentric. Negative derives it,
         /// from guide_coverage or from the guides' spacing and length.
         radius: f64 = [-1.0] Length, -1.0, 1e9, Fixed;
@@ -403,6 +442,7 @@ parameters! {
         /// What each of those multiplies the radius by.
         expansion_factor: f64 = [2.0] Unitless, 1.0, 100.0, Fixed;
 
+        ["Pieces and attributes"]
         /// Moves each piece by the rigid transform that best fits its soft deformation.
         rigidly_transform_pieces: bool = [0.0] Unitless, 0.0, 1.0, Fixed;
         /// The point or primitive attribute that names the pieces. Without one, a piece is what is connected.
@@ -418,6 +458,7 @@ parameters! {
     }
 
     "dodge" => DodgeSettings {
+        ["Input"]
         /// A number attribute per curve. Curves with 0 in it are left alone.
         group: String = "" Unitless, 0.0, 0.0, Fixed;
         /// The collider's text attribute per primitive that the two matches are held against.
@@ -428,6 +469,8 @@ parameters! {
         repulsion_match: String = ".*" Unitless, 0.0, 0.0, Fixed;
         /// How often the collider's curved edges may be halved to round it. Its points and sharp corners stay.
         refinement: usize = [0.0] Unitless, 0.0, 6.0, Fixed;
+
+        ["Search"]
         /// The side that hair turns to: away from the collider, or along its own tangent.
         direction: DodgeDirection = "nearest_normal" Unitless, 0.0, 0.0, Fixed;
         /// The vector attribute per curve that holds those tangents.
@@ -445,39 +488,45 @@ parameters! {
         /// Whether each call keeps what it saw and did, as geometry.
         debug_output: bool = [0.0] Unitless, 0.0, 1.0, Fixed;
 
+        ["Bending"]
         /// How far segments stay from the collider, besides its outer_fatness.
-        threshold: f64 = [0.002] Length, 1e-9, 1e9, Fixed;
+        threshold: f64 = [0.002] Length, 1e-9, 1e9, Animated;
         /// Past a bend, 1 carries on in the bent direction and 0 heads back to the input.
-        projection: f64 = [0.5] Unitless, 0.0, 1.0, Fixed;
+        projection: f64 = [0.5] Unitless, 0.0, 1.0, Animated;
         /// How much hair turns away before it touches. At 1 it leans away at the threshold.
-        repulsion: f64 = [0.0] Unitless, 0.0, 1.0, Fixed;
+        repulsion: f64 = [0.0] Unitless, 0.0, 1.0, Animated;
         /// How far past the threshold repulsion reaches.
-        falloff: f64 = [0.01] Length, 0.0, 1e9, Fixed;
+        falloff: f64 = [0.01] Length, 0.0, 1e9, Animated;
         /// Spreads a bend towards the root: 0 not at all, 0.5 like a stiff rod, 1 as a straight line.
-        lead_in: f64 = [0.4] Unitless, 0.0, 1.0, Fixed;
+        lead_in: f64 = [0.4] Unitless, 0.0, 1.0, Animated;
         /// The turn of one step. Smaller finds narrower gaps, and takes longer.
-        step_angle: f64 = [10.0] Degrees, 0.01, 90.0, Fixed;
+        step_angle: f64 = [10.0] Degrees, 0.01, 90.0, Animated;
         /// How far each step also shifts a segment aside, by at most its length in all.
-        step_distance: f64 = [0.0] Length, 0.0, 1e9, Fixed;
+        step_distance: f64 = [0.0] Length, 0.0, 1e9, Animated;
         /// The share of its length that a segment also loses in each step.
-        step_shrink: f64 = [0.0] Unitless, 0.0, 0.5, Fixed;
+        step_shrink: f64 = [0.0] Unitless, 0.0, 0.5, Animated;
         /// How much of the length that steps take from a segment is given back, by pushing its tip aside.
-        decompression: f64 = [1.0] Unitless, 0.0, 1.0, Fixed;
+        decompression: f64 = [1.0] Unitless, 0.0, 1.0, Animated;
         /// How much of the length that steps add to a segment is taken back, by pulling its tip in.
-        retraction: f64 = [1.0] Unitless, 0.0, 1.0, Fixed;
-        /// A curve whose root is nearer to the collider than this is turned away as a whole.
-        proximity_outer: f64 = [0.0] Length, 0.0, 1e9, Fixed;
-        /// The distance of the root at which that is at its fullest.
-        proximity_inner: f64 = [0.0] Length, 0.0, 1e9, Fixed;
-        /// 1 keeps bent hair out of the skin, 0.5 lets it sink by one segment, and 0 ignores the skin.
-        skin_avoidance: f64 = [1.0] Unitless, 0.0, 1.0, Fixed;
-        /// 1 turns hair towards the skin, whatever the direction.
-        skin_affinity: f64 = [0.0] Unitless, 0.0, 1.0, Fixed;
-        /// In temporal mode, the share of a bend that is released each frame. 1 keeps no history.
-        response: f64 = [0.5] Unitless, 0.0, 1.0, Fixed;
-        /// In temporal mode, 1 carries bends along with the input. Less lets all hair lag behind it.
-        compensation: f64 = [1.0] Unitless, 0.0, 1.0, Fixed;
+        retraction: f64 = [1.0] Unitless, 0.0, 1.0, Animated;
 
+        ["Roots and skin"]
+        /// A curve whose root is nearer to the collider than this is turned away as a whole.
+        proximity_outer: f64 = [0.0] Length, 0.0, 1e9, Animated;
+        /// The distance of the root at which that is at its fullest.
+        proximity_inner: f64 = [0.0] Length, 0.0, 1e9, Animated;
+        /// 1 keeps bent hair out of the skin, 0.5 lets it sink by one segment, and 0 ignores the skin.
+        skin_avoidance: f64 = [1.0] Unitless, 0.0, 1.0, Animated;
+        /// 1 turns hair towards the skin, whatever the direction.
+        skin_affinity: f64 = [0.0] Unitless, 0.0, 1.0, Animated;
+
+        ["Over time"]
+        /// In temporal mode, the share of a bend that is released each frame. 1 keeps no history.
+        response: f64 = [0.5] Unitless, 0.0, 1.0, Animated;
+        /// In temporal mode, 1 carries bends along with the input. Less lets all hair lag behind it.
+        compensation: f64 = [1.0] Unitless, 0.0, 1.0, Animated;
+
+        ["Variation"]
         /// Another seed gives each curve other variations.
         seed: usize = [0.0] Unitless, 0.0, 4e9, Fixed;
         /// A number attribute per curve that its variations go by. Without the default one, they go by its index.
@@ -485,36 +534,36 @@ parameters! {
         /// The most that a curve's dead_zone differs by.
         dead_zone_variation: usize = [0.0] Unitless, 0.0, 1e6, Fixed;
         /// The most that a curve's threshold differs by.
-        threshold_variation: f64 = [0.0] Length, 0.0, 1e9, Fixed;
+        threshold_variation: f64 = [0.0] Length, 0.0, 1e9, Animated;
         /// The most that a curve's projection differs by.
-        projection_variation: f64 = [0.0] Unitless, 0.0, 1.0, Fixed;
+        projection_variation: f64 = [0.0] Unitless, 0.0, 1.0, Animated;
         /// The most that a curve's repulsion differs by.
-        repulsion_variation: f64 = [0.0] Unitless, 0.0, 1.0, Fixed;
+        repulsion_variation: f64 = [0.0] Unitless, 0.0, 1.0, Animated;
         /// The most that a curve's falloff differs by.
-        falloff_variation: f64 = [0.0] Length, 0.0, 1e9, Fixed;
+        falloff_variation: f64 = [0.0] Length, 0.0, 1e9, Animated;
         /// The most that a curve's lead_in differs by.
-        lead_in_variation: f64 = [0.0] Unitless, 0.0, 1.0, Fixed;
+        lead_in_variation: f64 = [0.0] Unitless, 0.0, 1.0, Animated;
         /// The most that a curve's step_angle differs by.
-        step_angle_variation: f64 = [0.0] Degrees, 0.0, 90.0, Fixed;
+        step_angle_variation: f64 = [0.0] Degrees, 0.0, 90.0, Animated;
         /// The most that a curve's step_distance differs by.
-        step_distance_variation: f64 = [0.0] Length, 0.0, 1e9, Fixed;
+        step_distance_variation: f64 = [0.0] Length, 0.0, 1e9, Animated;
         /// The most that a curve's step_shrink differs by.
-        step_shrink_variation: f64 = [0.0] Unitless, 0.0, 0.5, Fixed;
+        step_shrink_variation: f64 = [0.0] Unitless, 0.0, 0.5, Animated;
         /// The most that a curve's decompression differs by.
-        decompression_variation: f64 = [0.0] Unitless, 0.0, 1.0, Fixed;
+        decompression_variation: f64 = [0.0] Unitless, 0.0, 1.0, Animated;
         /// The most that a curve's retraction differs by.
-        retraction_variation: f64 = [0.0] Unitless, 0.0, 1.0, Fixed;
+        retraction_variation: f64 = [0.0] Unitless, 0.0, 1.0, Animated;
         /// The most that a curve's proximity_outer differs by.
-        proximity_outer_variation: f64 = [0.0] Length, 0.0, 1e9, Fixed;
+        proximity_outer_variation: f64 = [0.0] Length, 0.0, 1e9, Animated;
         /// The most that a curve's proximity_inner differs by.
-        proximity_inner_variation: f64 = [0.0] Length, 0.0, 1e9, Fixed;
+        proximity_inner_variation: f64 = [0.0] Length, 0.0, 1e9, Animated;
         /// The most that a curve's skin_avoidance differs by.
-        skin_avoidance_variation: f64 = [0.0] Unitless, 0.0, 1.0, Fixed;
+        skin_avoidance_variation: f64 = [0.0] Unitless, 0.0, 1.0, Animated;
         /// The most that a curve's skin_affinity differs by.
-        skin_affinity_variation: f64 = [0.0] Unitless, 0.0, 1.0, Fixed;
+        skin_affinity_variation: f64 = [0.0] Unitless, 0.0, 1.0, Animated;
         /// The most that a curve's response differs by.
-        response_variation: f64 = [0.0] Unitless, 0.0, 1.0, Fixed;
+        response_variation: f64 = [0.0] Unitless, 0.0, 1.0, Animated;
         /// The most that a curve's compensation differs by.
-        compensation_variation: f64 = [0.0] Unitless, 0.0, 1.0, Fixed;
+        compensation_variation: f64 = [0.0] Unitless, 0.0, 1.0, Animated;
     }
 }

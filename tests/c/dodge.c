@@ -47,6 +47,15 @@ void test_dodge(void) {
   sinew_dodge_input next = {.points = &second, .collider = &away, .curves = &middle, .frame = &(double){2}};
   OK(sinew_dodge_apply(dodges[1], &next, &second_out, outcomes, NULL));
   CHECK(outcomes[0] == SINEW_BENT && bent[3][1] + 0.3 < later[1][1] && later[1][1] < 1.7);
+  OK(sinew_dodge_forget(dodges[1]));
+  OK(sinew_dodge_apply(dodges[1], &next, &second_out, outcomes, NULL));
+  CHECK(outcomes[0] == SINEW_UNTOUCHED);
+  INVALID(sinew_dodge_set(dodges[1], params), "cannot be animated");
+  sinew_params *wider = make_params("dodge", "threshold", 3.5);
+  OK(sinew_dodge_set(dodges[1], wider));
+  OK(sinew_dodge_apply(dodges[1], &next, &second_out, outcomes, NULL));
+  CHECK(outcomes[0] == SINEW_BENT && later[1][1] < 1.501);
+  OK(sinew_params_free(wider));
 
   OK(sinew_dodge_free(dodges[0]));
   OK(sinew_dodge_free(dodges[1]));

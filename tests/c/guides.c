@@ -57,6 +57,9 @@ static void test_findings(const sinew_guide_deform *deform) {
   CHECK(count == 1 && list[0] == 1);
   INVALID(sinew_guide_deform_get_list(deform, "reversed", list, 0, &count), "'capacity' is 0");
   INVALID(sinew_guide_deform_get_list(deform, "reverse", list, HAIRS, &count), "reversed");
+  char names[8];
+  OK(sinew_guide_deform_get_transformed(deform, names, sizeof names, &count));
+  CHECK(strcmp(names, "up") == 0);
 }
 
 static void test_ranges(const sinew_guide_pose *pose) {

@@ -90,6 +90,8 @@ void test_rigging(void) {
   INVALID(sinew_layer_get_report(muscles, report, 4, &size), "'capacity'");
   OK(sinew_layer_get_report(muscles, report, sizeof report, &size));
   CHECK(size == strlen(report) + 1 && strstr(report, "muscle '0' runs from 0 to 0") == report);
+  OK(sinew_layer_get_warnings(muscles, report, sizeof report, &size));
+  CHECK(size == strlen(report) + 1 && !strstr(report, "runs from"));
 
   sinew_simulation *simulation;
   OK(sinew_simulation_new(context, (const sinew_layer *[]){muscles}, 1, NULL, 0, NULL, &simulation));

@@ -7,7 +7,7 @@ import numpy as np
 
 import sinew
 from shapes import along_segments, ball, box
-from sinew.preview import fan_triangles
+from sinew.geometry import fan_triangles
 
 PER_HAIR = 9
 

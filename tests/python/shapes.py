@@ -7,7 +7,7 @@ import numpy as np
 
 import sinew
 from demo.limb import tube
-from sinew.preview import fan_triangles
+from sinew.geometry import fan_triangles
 
 
 def revolved(heights, radii, centre=(0, 0, 0), around=24):

@@ -417,3 +417,16 @@ def test_an_empty_groom_and_a_collapsed_collider_give_finite_answers():
     assert dodged(BALL, sinew.Geometry.curves([], []), skin=sheet()).shape == (0, 3)
     points = sinew.Dodge(HAIR, BALL, refinement=1).apply(HAIR.points, collider=0 * BALL.points + [0, 0.02, 0])
     assert np.linalg.norm(points - [0, 0.02, 0], axis=1).min() > 0.0019
+
+
+@pytest.mark.parametrize("fixed", [{}, {"refinement": 2}, {"repulsion_match": ""}])
+def test_parameters_that_are_set_act_as_those_that_it_is_made_with(fixed):
+    dodge = sinew.Dodge(HAIR, BALL, **fixed)
+    for values in {"threshold": 0.0005, "repulsion": 0.5}, {"threshold": 0.004, "repulsion": 0}, {"repulsion": 1}:
+        dodge.set(**values)
+        expected = sinew.Dodge(HAIR, BALL, **fixed, **{"threshold": 0.004} | values).apply(HAIR.points)
+        assert np.array_equal(dodge.apply(HAIR.points), expected)
+    for refused in {"dead_zone": 2}, {"proximity_inner": 1}:
+        with pytest.raises(sinew.Error, match=next(iter(refused))):
+            dodge.set(threshold=0.01, **refused)
+    assert np.array_equal(dodge.apply(HAIR.points), expected)

@@ -23,7 +23,7 @@ from grooms import (
     upright,
 )
 from shapes import fabric, revolved, rotation, segment_lengths, sheet, signed_distances
-from sinew.preview import fan_triangles
+from sinew.geometry import fan_triangles
 
 CARRIERS = [{"mode": "skin"}, *({"method": method} for method in METHODS)]
 GROOMS = {

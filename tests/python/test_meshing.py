@@ -6,7 +6,7 @@ import pytest
 
 import sinew
 from shapes import ball, box, joined, moved, piece_count, rod, rotation, run, signed_distances, spindle, tet_volumes
-from sinew.preview import fan_triangles
+from sinew.geometry import fan_triangles
 
 
 def triangle_mesh(points, triangles):

@@ -1,6 +1,8 @@
 """The package against the C ABI, and what it says to bad arguments."""
 
+import dataclasses
 import gc
+import itertools
 import re
 import subprocess
 import sys
@@ -113,3 +115,24 @@ def in_centimetres():
 def test_bad_input_is_named(call, message):
     with pytest.raises(sinew.Error, match=message):
         call()
+
+
+def test_sections_keep_their_parameters_together():
+    for kind in sinew.kinds():
+        sections = [name for name, _ in itertools.groupby(entry.section for entry in sinew.parameters(kind))]
+        assert all(sections) and len(set(sections)) == len(sections)
+
+
+def test_a_limit_is_taken_as_single_precision_rounds_it():
+    assert float(np.float32(0.499)) > 0.499
+    sinew.params.make_params("soft_body", {"poisson_ratio": np.float32(0.499)})
+    with pytest.raises(sinew.Error, match="poisson_ratio"):
+        sinew.params.make_params("soft_body", {"poisson_ratio": 0.4990001})
+
+
+def test_a_star_gives_the_other_parts_their_value():
+    square = sinew.Geometry.mesh([[0, 0, 0], [1, 0, 0], [1, 0, 1], [0, 0, 1]], [4], [0, 1, 2, 3])
+    pair = sinew.geometry.join([square, dataclasses.replace(square.flipped(), points=square.points + 2)], ["a", "b"])
+    cloth = sinew.cloth(pair, pin={"b": 0, "*": 1})
+    sinew.Simulation(cloth).step(0.1)
+    assert np.array_equal(cloth.points[:4], square.points) and (cloth.points[4:, 1] < 1.96).all()

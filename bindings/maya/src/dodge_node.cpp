@@ -34,18 +34,20 @@ private:
     if (!groom || !collider) return pass_through(block);
     const double frame = input_frame(block, attributes_.now);
     const bool temporal = input(block, attributes_.temporal).asBool();
-    Values values = attributes_.parameters.read(block);
+    Values values = attributes_.parameters.read(block, Parameters::Which::fixed);
 
     const size_t curves = groom->layout->fingerprint;
     values.fingerprint.add(thread_limit()).add(curves).add(collider->layout->fingerprint);
     values.fingerprint.add(skin ? skin->layout->fingerprint : 0);
     const Interruptible interruptible(false);
-    if (!dodge_ || origin_ != values.fingerprint.value || (temporal && !history_of(block, curves))) {
+    if (!dodge_ || origin_ != values.fingerprint.value) {
       make(*groom, *collider, skin.get(), values.params);
       origin_ = values.fingerprint.value;
     }
+    dodge_->set(attributes_.parameters.read(block, Parameters::Which::animatable).params);
     // The data block's history is the one for this evaluation context, and outlasts a change of parameters.
-    if (const auto history = history_of(block, curves); history && temporal) dodge_->restore(history->bytes);
+    const auto history = history_of(block, curves);
+    history && temporal ? dodge_->restore(history->bytes) : dodge_->forget();
 
     const sinew_points points = sinew::view(groom->points), obstacle = sinew::view(collider->points),
                        scalp = skin ? sinew::view(skin->points) : sinew_points{};

@@ -29,6 +29,7 @@ class ParamInfo(ctypes.Structure):
     _fields_ = (
         ("name", c_char_p),
         ("help", c_char_p),
+        ("section", c_char_p),
         ("unit", c_char_p),
         ("default_text", c_char_p),
         ("choices", c_char_p),
@@ -134,6 +135,7 @@ SIGNATURES = {
     "layer_get_info": "pp",
     "layer_get_points": "pp",
     "layer_get_report": "ppsp",
+    "layer_get_warnings": "ppsp",
     "layer_new_geometry": "ppp",
     "layer_new_surface": "pp",
     "layer_free": "p",
@@ -157,6 +159,7 @@ SIGNATURES = {
     "guide_deform_apply": "pppp",
     "guide_deform_get_info": "ppp",
     "guide_deform_get_report": "ppsp",
+    "guide_deform_get_transformed": "ppsp",
     "guide_deform_get_list": "pppsp",
     "guide_deform_add_weights": "pp",
     "guide_deform_save": "ppsp",
@@ -167,6 +170,8 @@ SIGNATURES = {
     "guide_pose_get_attribute": "ppppspp",
     "guide_pose_free": "p",
     "dodge_new": "pppppp",
+    "dodge_set": "pp",
+    "dodge_forget": "p",
     "dodge_apply": "ppppp",
     "dodge_save": "ppsp",
     "dodge_restore": "pps",
@@ -228,6 +233,10 @@ def call_for_bytes(name: str, *arguments: object) -> bytes:
     buffer = ctypes.create_string_buffer(size.value)
     call(name, *arguments, buffer, size.value, ctypes.byref(size))
     return buffer.raw[: size.value]
+
+
+def call_for_lines(name: str, handle: Handle) -> list[str]:
+    return call_for_bytes(name, handle)[:-1].decode().splitlines()
 
 
 def as_number(value: object, name: str) -> float:

@@ -30,6 +30,10 @@ class Dodge:
         self._curve_count = len(hair.counts)
         self._last = 0, np.zeros(0, np.uint8)
 
+    def set(self, **params: Value) -> None:
+        """Change animatable parameters. The history stays."""
+        call("dodge_set", self._handle, make_params("dodge", params))
+
     def apply(
         self,
         points: ArrayLike,
@@ -69,6 +73,10 @@ class Dodge:
         """Replace the history with one saved from a dodge of the same curves."""
         history = as_saved(history, "history")
         call("dodge_restore", self._handle, history, len(history))
+
+    def forget(self) -> None:
+        """Drop the history, so that the next frame starts from no bends."""
+        call("dodge_forget", self._handle)
 
     def geometry(self, name: str) -> Geometry:
         """With `debug_output`, of the last call: "deflections", "collision" or "repulsion"."""

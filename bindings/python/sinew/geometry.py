@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import Indices, Points, as_indices, as_points, view
 from ._library import AttributeInfo, Error, GeometryInfo, Handle, call, call_for_bytes, text_array
@@ -60,8 +61,51 @@ class Geometry:
         geometry_handle(geometry, "geometry")
         return geometry
 
+    def flipped(self) -> Geometry:
+        """A mesh with each polygon's corners in the opposite order."""
+        ends = np.cumsum(self.counts)
+        mirrored = np.repeat(2 * ends - self.counts - 1, self.counts) - np.arange(len(self.indices))
+        return replace(self, indices=self.indices[mirrored])
+
     def __repr__(self) -> str:
         return f"<Geometry {self.kind}: {len(self.points)} points, {len(self.counts)} primitives>"
+
+
+def fan_triangles(mesh: Geometry) -> Indices:
+    """Each polygon as triangles around its first corner, as an (n, 3) array."""
+    ends = np.cumsum(mesh.counts)
+    firsts = np.repeat(ends - mesh.counts, mesh.counts)
+    corners = np.arange(len(mesh.indices))
+    inner = (corners > firsts) & (corners < np.repeat(ends - 1, mesh.counts))
+    return np.take(mesh.indices, np.column_stack([firsts[inner], corners[inner], corners[inner] + 1]))
+
+
+def join(shapes: Sequence[Geometry], names: Sequence[str] | None = None) -> Geometry:
+    """Shapes of one kind in order, with the attributes that all have. With `names`, each is a part."""
+    if len({shape.kind for shape in shapes}) != 1:
+        raise Error(f"{', '.join(names or ['the shapes'])} must all be meshes, all be curves or all be tetrahedra")
+    firsts = np.cumsum([0, *(len(shape.points) for shape in shapes[:-1])], dtype=np.int32)
+    joined = Geometry(
+        shapes[0].kind,
+        np.concatenate([shape.points for shape in shapes]),
+        np.concatenate([shape.counts for shape in shapes]),
+        np.concatenate([shape.indices + first for shape, first in zip(shapes, firsts, strict=True)]),
+        _common([(shape.point_attrs, len(shape.points)) for shape in shapes]),
+        _common([(shape.prim_attrs, len(shape.counts)) for shape in shapes]),
+    )
+    if names is not None:
+        joined.prim_attrs["name"] = np.repeat(names, [len(shape.counts) for shape in shapes])
+    return joined
+
+
+def _common(owners: list[tuple[dict[str, ArrayLike], int]]) -> dict[str, ArrayLike]:
+    names = [name for name in owners[0][0] if all(name in attributes for attributes, _ in owners)]
+    return {name: np.concatenate([_rows(attributes[name], count) for attributes, count in owners]) for name in names}
+
+
+def _rows(values: ArrayLike, count: int) -> NDArray[Any]:
+    array = np.asarray(values)
+    return np.broadcast_to(array, count) if array.ndim == 0 else array
 
 
 def geometry_handle(geometry: Geometry, name: str) -> Handle:
@@ -81,8 +125,7 @@ def geometry_handle(geometry: Geometry, name: str) -> Handle:
 
 
 def _set_attribute(handle: Handle, domain: int, name: str, values: ArrayLike, count: int) -> None:
-    array = np.asarray(values)
-    array = np.broadcast_to(array, count) if array.ndim == 0 else array
+    array = _rows(values, count)
     if array.dtype.kind in "biuf":
         numbers = np.ascontiguousarray(array, np.float64)
         width = int(np.prod(numbers.shape[1:]))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import Indices, Points, as_points, as_range, output, view, view_of
-from ._library import GuideDeformInfo, Handle, Range, as_saved, call, call_for_bytes
+from ._library import GuideDeformInfo, Handle, Range, as_saved, call, call_for_bytes, call_for_lines
 from .context import current
 from .geometry import Geometry, geometry_from_handle, geometry_handle
 from .params import Value, make_params
@@ -67,7 +67,12 @@ class GuideDeform:
     @property
     def report(self) -> list[str]:
         """What Sinew found while it captured."""
-        return call_for_bytes("guide_deform_get_report", self._handle)[:-1].decode().splitlines()
+        return call_for_lines("guide_deform_get_report", self._handle)
+
+    @property
+    def transformed(self) -> list[str]:
+        """The attributes that a pose transforms."""
+        return call_for_lines("guide_deform_get_transformed", self._handle)
 
     @property
     def uncaptured(self) -> Indices:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ._arrays import Points, output, view
-from ._library import Error, Handle, LayerInfo, call, call_for_bytes, handle_array
+from ._library import Error, Handle, LayerInfo, call, call_for_lines, handle_array
 from .collider import Surface, surface_handles
 from .context import current
 from .geometry import Geometry, geometry_from_handle, geometry_handle
@@ -60,7 +60,12 @@ class Layer(Surface):
     @property
     def report(self) -> list[str]:
         """What Sinew found while it made the layer and its simulation, such as loose muscles and overlaps."""
-        return call_for_bytes("layer_get_report", self._handle)[:-1].decode().splitlines()
+        return call_for_lines("layer_get_report", self._handle)
+
+    @property
+    def warnings(self) -> list[str]:
+        """The lines of the report that may need the user's attention."""
+        return call_for_lines("layer_get_warnings", self._handle)
 
     @property
     def tet_count(self) -> int:

@@ -14,7 +14,7 @@ from ._library import Error, Handle, ParamInfo, call, library, text_array
 from .geometry import Geometry, geometry_handle
 
 _Plain: TypeAlias = float | str | Sequence[float] | Sequence[str]
-#: A number, three numbers, a text, names, a number or names per part, or a geometry.
+#: A number, three numbers, a text, names, a number or names per part, or a geometry. The part "*" is all others.
 Value: TypeAlias = _Plain | Mapping[str, _Plain] | Mapping[int, _Plain] | Geometry
 
 _TYPES = {1: "number", 2: "integer", 3: "toggle", 4: "vector", 5: "names", 6: "geometry", 7: "text", 8: "choice"}
@@ -33,6 +33,8 @@ class Parameter:
     animatable: bool
     help: str
     choices: tuple[str, ...]
+    #: The heading that it stands under in a user interface.
+    section: str
 
 
 def kinds() -> list[str]:
@@ -56,7 +58,7 @@ def _describe(kind: str, index: int, meters_per_unit: float) -> Parameter:
     default = info.default_text.decode() if value_type in ("text", "choice") else default
     name, unit, text = info.name.decode(), info.unit.decode(), info.help.decode()
     flags, choices = (info.paintable, info.animatable), tuple(info.choices.decode().split())
-    return Parameter(name, value_type, unit, default, info.min, info.max, *flags, text, choices)
+    return Parameter(name, value_type, unit, default, info.min, info.max, *flags, text, choices, info.section.decode())
 
 
 def make_params(kind: str, values: Mapping[str, Value]) -> Handle:
@@ -67,11 +69,9 @@ def make_params(kind: str, values: Mapping[str, Value]) -> Handle:
         elif isinstance(value, str):
             call("params_set_text", params, name, value)
         elif isinstance(value, Mapping):
-            for part, own in value.items():
-                if (names := _names(own)) is not None:
-                    call("params_set_names", params, name, str(part), *text_array(names))
-                else:
-                    call("params_set_for_part", params, name, str(part), _numbers(params, name, own, [()]).item())
+            # Setting the whole drops the values per part, so it comes first.
+            for part, own in sorted(value.items(), key=lambda item: item[0] != "*"):
+                _set_for_part(params, name, None if part == "*" else str(part), own)
         elif (names := _names(value)) is not None:
             call("params_set_names", params, name, None, *text_array(names))
         elif (numbers := _numbers(params, name, value, [(), (3,)])).shape:
@@ -79,6 +79,15 @@ def make_params(kind: str, values: Mapping[str, Value]) -> Handle:
         else:
             call("params_set", params, name, numbers.item())
     return params
+
+
+def _set_for_part(params: Handle, name: str, part: str | None, value: object) -> None:
+    if (names := _names(value)) is not None:
+        call("params_set_names", params, name, part, *text_array(names))
+    elif part is None:
+        call("params_set", params, name, _numbers(params, name, value, [()]).item())
+    else:
+        call("params_set_for_part", params, name, part, _numbers(params, name, value, [()]).item())
 
 
 def _names(value: object) -> list[str] | None:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import Indices, Points
-from .geometry import Geometry
+from .geometry import Geometry, fan_triangles
 
 Picture = NDArray[np.float32]
 
@@ -89,15 +89,6 @@ def save(path: str | os.PathLike[str], rows: Sequence[Sequence[Picture]], qualit
     sheet.convert(mitsuba.Bitmap.PixelFormat.RGB, mitsuba.Struct.Type.UInt8, srgb_gamma=True).write(
         str(path), quality=quality
     )
-
-
-def fan_triangles(mesh: Geometry) -> Indices:
-    """Each polygon as triangles around its first corner, as an (n, 3) array."""
-    ends = np.cumsum(mesh.counts)
-    firsts = np.repeat(ends - mesh.counts, mesh.counts)
-    corners = np.arange(len(mesh.indices))
-    inner = (corners > firsts) & (corners < np.repeat(ends - 1, mesh.counts))
-    return np.take(mesh.indices, np.column_stack([firsts[inner], corners[inner], corners[inner] + 1]))
 
 
 def _mesh(name: str, points: Points, geometry: Geometry, bsdf: dict[str, Any]) -> object:

@@ -1,5 +1,7 @@
 //! How each curve dodges: the settings, with its own attributes and its random variation.
 
+use std::sync::Arc;
+
 use glam::{DVec3, Vec3A};
 
 use crate::error::{Result, ensure, invalid};
@@ -52,12 +54,13 @@ varied! {
 }
 
 /// Lists are per curve, or empty.
+#[derive(Clone)]
 pub(super) struct Manners {
     pub settings: DodgeSettings,
-    group: Vec<f64>,
-    ids: Vec<f64>,
-    dead_zones: Vec<f64>,
-    tangents: Vec<f64>,
+    group: Arc<[f64]>,
+    ids: Arc<[f64]>,
+    dead_zones: Arc<[f64]>,
+    tangents: Arc<[f64]>,
 }
 
 /// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
@@ -69,20 +72,15 @@ fn scrambled(key: u64) -> u64 {
 
 impl Manners {
     pub fn new(hair: &Geometry, settings: DodgeSettings) -> Result<Self> {
-        let DodgeSettings { proximity_inner: inner, proximity_outer: outer, .. } = settings;
-        ensure!(
-            inner <= outer,
-            "'proximity_inner' is {inner}; it must not be above 'proximity_outer', which is {outer}"
-        );
-        let read = |param: &str, name: &str, width: usize| -> Result<Vec<f64>> {
+        let read = |param: &str, name: &str, width: usize| -> Result<Arc<[f64]>> {
             if name.is_empty() {
-                return Ok(Vec::new());
+                return Ok(Arc::default());
             }
             let values =
                 hair.require_attribute(name, "hair").and_then(|_| hair.numbers(Domain::Primitive, name, width));
             let values =
                 values.and_then(|values| values.ok_or_else(|| invalid!("attribute '{name}' must be per curve")));
-            Ok(values.map_err(|error| error.within(param))?.to_vec())
+            Ok(values.map_err(|error| error.within(param))?.into())
         };
         let lacks_default = settings.id_attribute == DEFAULT_IDS
             && !matches!(hair.numbers(Domain::Primitive, DEFAULT_IDS, 1), Ok(Some(_)));
@@ -98,6 +96,11 @@ impl Manners {
             tangents: read("tangent_attribute", if has_tangents { &settings.tangent_attribute } else { "" }, 3)?,
             settings,
         })
+    }
+
+    /// With settings that differ only in what can be animated.
+    pub fn with(&self, settings: DodgeSettings) -> Self {
+        Self { settings, ..self.clone() }
     }
 
     pub fn is_in_group(&self, curve: usize) -> bool {
@@ -123,6 +126,12 @@ impl Manners {
             threshold: manner.threshold.max(0.01 * self.settings.threshold as f32),
             ..manner
         }
+    }
+
+    /// Whether any curve heeds a surface that it does not touch.
+    pub fn repels(&self) -> bool {
+        let most = self.extreme(1.0);
+        most.repelled_within() > 0.0 || most.proximity_outer > 0.0
     }
 
     /// The most that any curve has of each number, or with -1 the least.

@@ -13,6 +13,7 @@ mod refinement;
 mod release;
 mod scene;
 mod survey;
+mod tuning;
 mod turn;
 
 use std::ops::Range;
@@ -30,8 +31,8 @@ use crate::params::{DodgeDirection, DodgeSettings, Params};
 use debug::Debug;
 use history::History;
 use manner::Manners;
-use obstacle::{Section, selected};
 use scene::{BLOCK, Buffers, Findings, Scene};
+use tuning::Tuning;
 
 /// What became of a curve that was not left alone.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,11 +59,9 @@ impl Curves {
 
 pub struct Dodge {
     context: Arc<Context>,
-    manners: Manners,
+    tuning: Mutex<Arc<Tuning>>,
     curves: Curves,
     collider: Arc<Collider>,
-    collision: Option<Arc<Section>>,
-    repulsion: Option<Arc<Section>>,
     skin: Option<Arc<Collider>>,
     history: Mutex<History>,
     debug: Mutex<Option<Debug>>,
@@ -95,21 +94,7 @@ impl Dodge {
         context.check_same_unit(&collider.context, "'collider'")?;
         skin.map_or(Ok(()), |skin| context.check_same_unit(&skin.context, "'skin'"))?;
 
-        let (settings, most) = (&manners.settings, manners.extreme(1.0));
-        let colliding =
-            selected(collider, &settings.collider_attribute, ("collision_match", &settings.collision_match))?;
-        let repelling =
-            selected(collider, &settings.collider_attribute, ("repulsion_match", &settings.repulsion_match))?;
-        let (are_same, repels) = (colliding == repelling, most.repelled_within() > 0.0 || most.proximity_outer > 0.0);
-        let section = |triangles: Vec<_>| {
-            (!triangles.is_empty()).then(|| Section::new(collider, triangles, settings).map(Arc::new)).transpose()
-        };
-        let collision = section(colliding)?;
-        let repulsion = match (repels, are_same) {
-            (false, _) => None,
-            (true, true) => collision.clone(),
-            (true, false) => section(repelling)?,
-        };
+        let tuning = Tuning::new(params.clone(), manners, collider, None)?;
 
         let mut reversed = Vec::new();
         if let Some(pose) = skin.map(|skin| skin.latest()) {
@@ -125,15 +110,27 @@ impl Dodge {
             skin: skin.cloned(),
             history: Mutex::default(),
             debug: Mutex::default(),
-            manners,
-            collision,
-            repulsion,
+            tuning: Mutex::new(Arc::new(tuning)),
         })
+    }
+
+    /// Changes animatable parameters, for the calls that start after this one.
+    pub fn set(&self, changes: &Params) -> Result<()> {
+        let mut tuning = self.tuning.lock();
+        let params = tuning.params.animated(changes)?;
+        let manners = tuning.manners.with(DodgeSettings::read(&params, self.context.meters_per_unit)?);
+        *tuning = Arc::new(Tuning::new(params, manners, &self.collider, Some(&tuning))?);
+        Ok(())
+    }
+
+    fn tuning(&self) -> Arc<Tuning> {
+        self.tuning.lock().clone()
     }
 
     /// Writes the points, and returns the call's curves and, in order, those that were not left alone.
     pub fn apply(&self, input: &DodgeInput, mut out: PointsMut) -> Result<(Range<usize>, Outcomes)> {
-        let scene = self.scene(input)?;
+        let tuning = self.tuning();
+        let scene = self.scene(&tuning, input)?;
         let count = scene.points_of(scene.curves.clone()).len();
         input.points.check_count("points", count)?;
         out.check(count)?;
@@ -160,7 +157,7 @@ impl Dodge {
         );
 
         let outcomes: Vec<_> = findings.iter().flat_map(|found| &found.outcomes).copied().collect();
-        if self.manners.settings.debug_output {
+        if tuning.manners.settings.debug_output {
             *self.debug.lock() = Some(Debug::new(&scene, &outcomes, out.as_points())?);
         }
         if let Some((time, _)) = scene.past {
@@ -179,9 +176,9 @@ impl Dodge {
         blocks.map(|points| scene.points.bounds(self.context.level, points)).collect()
     }
 
-    fn scene<'a>(&'a self, input: &DodgeInput<'a>) -> Result<Scene<'a>> {
+    fn scene<'a>(&'a self, tuning: &'a Tuning, input: &DodgeInput<'a>) -> Result<Scene<'a>> {
         let (settings, curves) =
-            (&self.manners.settings, checked_range(input.curves.clone(), self.curves.starts.len() - 1)?);
+            (&tuning.manners.settings, checked_range(input.curves.clone(), self.curves.starts.len() - 1)?);
         ensure!(input.frame.is_none_or(f64::is_finite), "'frame' must be finite");
         ensure!(input.frame.is_some() || !settings.temporal, "'frame' is missing, and a temporal dodge needs it");
         ensure!(
@@ -200,10 +197,10 @@ impl Dodge {
         };
         let collider = pose(&self.collider, "collider", input.collider)?;
         Ok(Scene {
-            manners: &self.manners,
+            manners: &tuning.manners,
             skin: self.skin.as_ref().map(|skin| pose(skin, "skin", input.skin)).transpose()?,
-            collision: self.collision.as_ref().map(|section| section.posed(&collider)),
-            repulsion: self.repulsion.as_ref().map(|section| section.posed(&collider)),
+            collision: tuning.collision.as_ref().map(|section| section.posed(&collider)),
+            repulsion: tuning.repulsion.as_ref().map(|section| section.posed(&collider)),
             fatness: self.collider.outer_fatness as f32,
             past: input.frame.filter(|_| settings.temporal).map(|time| (time, self.history.lock().before(time))),
             level: self.context.level,
@@ -220,15 +217,20 @@ impl Dodge {
     }
 
     pub fn restore(&self, bytes: &[u8]) -> Result<()> {
-        ensure!(self.manners.settings.temporal, "the dodge is not temporal, so it has no history");
+        ensure!(self.tuning().manners.settings.temporal, "the dodge is not temporal, so it has no history");
         *self.history.lock() =
             History::load(bytes, &self.curves.starts).map_err(|error| error.within("cannot restore the history"))?;
         Ok(())
     }
 
+    /// The next frame starts from no bends.
+    pub fn forget(&self) {
+        *self.history.lock() = History::default();
+    }
+
     /// Of the last call.
     pub fn geometry(&self, name: &str) -> Result<Geometry> {
-        ensure!(self.manners.settings.debug_output, "'debug_output' is off");
+        ensure!(self.tuning().manners.settings.debug_output, "'debug_output' is off");
         self.debug.lock().as_ref().ok_or_else(|| invalid!("the dodge has not been applied yet"))?.geometry(name)
     }
 }

@@ -69,6 +69,11 @@ impl GuideDeform {
         &self.capture.report
     }
 
+    /// The names of the attributes that a pose transforms.
+    pub fn transformed(&self) -> Vec<String> {
+        self.capture.carried.iter().map(|carried| carried.name.clone()).collect()
+    }
+
     /// The hairs that no guide reaches, or for arbitrary geometry the points.
     pub fn uncaptured(&self) -> &[u32] {
         &self.capture.uncaptured

@@ -67,7 +67,7 @@ fn cap_self_fatness(body: &mut Body) {
         }
     }
     if count > 0 && body.hull.meets_itself {
-        body.report.push(format!(
+        body.warnings.push(format!(
             "self thickness is capped by small triangles at {count} of {} points, down to {:.3e}",
             sheet.areas.len(),
             2.0 * least

@@ -84,7 +84,7 @@ pub(super) fn build(context: &Context, geometry: &Geometry, bones: Supports, par
     let depths = seats
         .iter()
         .map(|(muscle, seat)| (*muscle, body.supports.part_name(seat.support, seat.at.triangle), -seat.distance));
-    body.report = report::lines(&body, &insertions, &neighbours, depths);
+    (body.notes, body.warnings) = report::lines(&body, &insertions, &neighbours, depths);
     let with_volume = |triangles: Vec<[u32; 3]>| {
         let volume = enclosed_volume(&body.paint.input.rest.points, &triangles);
         (triangles, volume)

@@ -42,13 +42,13 @@ pub(super) fn insertions(body: &Body, ends: &[[End; 2]]) -> Vec<Insertion> {
     insertions
 }
 
-/// `depths` has, for some muscles, a bone and how deep the muscle lies in it.
+/// The notes and the warnings. `depths` has, for some muscles, a bone and how deep the muscle lies in it.
 pub(super) fn lines<'a>(
     body: &'a Body,
     insertions: &[Insertion],
     neighbours: &Neighbours,
     depths: impl Iterator<Item = (u32, &'a str, f64)>,
-) -> Vec<String> {
+) -> (Vec<String>, Vec<String>) {
     let (names, muscle_of) = (&body.paint.input.parts.names, |cell: usize| body.solid().cells[cell].part);
     let glued: BTreeSet<u32> =
         neighbours.glued.iter().flat_map(|touch| [muscle_of(touch.patch.cell), touch.muscle]).collect();
@@ -62,13 +62,14 @@ pub(super) fn lines<'a>(
             deepest[muscle as usize] = (other, depth);
         }
     }
-    let mut lines = Vec::new();
+    let (mut notes, mut warnings) = (Vec::new(), Vec::new());
     for own in insertions.chunk_by(|a, b| a.muscle == b.muscle) {
         let (muscle, name) = (own[0].muscle, &names[own[0].muscle as usize]);
         let [first, second] = [0, 1].map(|end| {
             let holders = own.iter().filter(|insertion| insertion.end == end);
             holders.map(|insertion| insertion.holder.as_deref().unwrap_or("nothing")).collect::<Vec<_>>().join(", ")
         });
+        let lines = if own.iter().all(|insertion| insertion.holder.is_some()) { &mut notes } else { &mut warnings };
         lines.push(match own.iter().all(|insertion| insertion.holder.is_none()) {
             true if glued.contains(&muscle) => format!("muscle '{name}' is held by glue alone"),
             true => format!("muscle '{name}' is unattached: neither end is on a bone"),
@@ -76,8 +77,8 @@ pub(super) fn lines<'a>(
         });
         let (other, depth) = deepest[muscle as usize];
         if depth > LEAST_OVERLAP * body.span {
-            lines.push(format!("muscle '{name}' overlaps '{other}' by {depth:.1e} at rest, which is tolerated"));
+            warnings.push(format!("muscle '{name}' overlaps '{other}' by {depth:.1e} at rest, which is tolerated"));
         }
     }
-    lines
+    (notes, warnings)
 }

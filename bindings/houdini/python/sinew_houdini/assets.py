@@ -76,7 +76,7 @@ def _solver(kind: str, parameters: list[sinew.Parameter]) -> Asset:
             interface.frame("start_frame", "The frame whose inputs the simulation is made of."),
             *interface.templates(entry for entry in sinew.parameters("timeline") if entry.name == "cache_megabytes"),
             interface.menu("show", drawn, "The first input, deformed, or a view of the layer's insides."),
-            interface.folder("Solver", interface.templates([*sinew.parameters("simulation"), *parameters])),
+            *interface.sections([*sinew.parameters("simulation"), *parameters]),
             _collider_folder(),
         ]
 
@@ -99,22 +99,17 @@ def _flesh(kind: str) -> Iterator[tuple[str, Asset]]:
 
 def _guide_deform_templates() -> list[hou.ParmTemplate]:
     text = "The frame at which skin and guides are at rest, if they have no rest or tpose attribute."
-    return [interface.frame("rest_frame", text), *interface.templates(sinew.parameters("guide_deform"))]
+    return [interface.frame("rest_frame", text), *interface.sections(sinew.parameters("guide_deform"))]
 
 
 def _dodge_templates() -> list[hou.ParmTemplate]:
-    table = sinew.parameters("dodge")
-    variations = [
-        entry for entry in table if entry.name.endswith("_variation") or entry.name in ("seed", "id_attribute")
-    ]
     show = interface.menu("show", ("input", "deflections", "collision", "repulsion"), "What Debug Output puts out.")
     show.setConditional(hou.parmCondType.DisableWhen, "{ debug_output == 0 }")
     return [
         interface.reset_button(),
         interface.frame("start_frame", "The frame whose inputs the dodge is made of, and at which its history begins."),
         show,
-        interface.folder("Dodge", interface.templates(entry for entry in table if entry not in variations)),
-        interface.folder("Variations", interface.templates(variations)),
+        *interface.sections(sinew.parameters("dodge")),
         _collider_folder(),
     ]
 

@@ -42,13 +42,11 @@ class Cook:
     def label(self, index: int) -> str:
         return f"input {index + 1} ({self._labels[index]})"
 
-    def report(self, lines: list[str]) -> None:
-        """Shows a layer's report. All of it is a warning, but for the muscles that found a bone at both ends."""
+    def report(self, lines: list[str], warnings: list[str]) -> None:
+        self.warnings += warnings
         for line in lines:
-            if " runs from " in line and "nothing" not in line:
+            if line not in warnings:
                 self.node.addMessage(line)
-            else:
-                self.warnings.append(line)
 
     def remember(self, name: object, key: object, make: Callable[[], T]) -> T:
         """What `make` returned when `key` and the context were last as they are now."""

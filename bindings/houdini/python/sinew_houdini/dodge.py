@@ -25,7 +25,6 @@ class Player:
         collider = sinew.Collider(shapes[_COLLIDER].geometry, **fatness)
         skin = shapes[_SKIN].geometry if _SKIN in shapes else None
         self.dodge = sinew.Dodge(shapes[_HAIR].geometry, collider, skin, **values)
-        self._no_history = self.dodge.save()
         #: The last whole frame that was played exactly, and the one that the last call belonged to.
         self._played, self._latest = 0, -math.inf
 
@@ -33,6 +32,7 @@ class Player:
         points = {
             index: shape.points_of(cook.input(index, frame), cook.label(index)) for index, shape in self._shapes.items()
         }
+        self.dodge.set(**cook.values((entry for entry in sinew.parameters("dodge") if entry.animatable), frame))
         tangents = None
         if self._tangents:
             hair = cook.input(_HAIR, frame)
@@ -46,7 +46,7 @@ class Player:
         """Plays the whole frames before this one first, so that the result does not depend on the order of cooks."""
         whole = math.ceil(frame - 0.5)
         if cook.is_repeat(frame) or not start <= self._latest <= whole:
-            self.dodge.restore(self._no_history)
+            self.dodge.forget()
             self._played = start - 1
         self._latest = whole
         for earlier in range(self._played + 1, whole):
@@ -63,7 +63,7 @@ def cook_dodge(cook: Cook) -> None:
     parameters, start = sinew.parameters("dodge"), cook.parm("start_frame").evalAsInt()
     is_temporal = bool(cook.parm("temporal").eval())
     values_frame = start if is_temporal else None
-    values = cook.values(parameters, values_frame)
+    values = cook.values((entry for entry in parameters if not entry.animatable), values_frame)
     fatness = cook.values(sinew.parameters("collider"), values_frame, "collider_")
     per_curve = [str(values[name]) for name in ("group", "tangent_attribute", "dead_zone_attribute", "id_attribute")]
     wanted = {_HAIR: per_curve, _COLLIDER: [str(values["collider_attribute"])]}

@@ -1,7 +1,6 @@
 """The Guide Deform node."""
 
 import dataclasses
-from fnmatch import fnmatchcase
 from typing import cast
 
 import numpy as np
@@ -33,12 +32,11 @@ def cook_guide_deform(cook: Cook) -> None:
         return
     pose = deform.pose(*(shape.points_of(cook.input(index), cook.label(index)) for index, shape in carriers.items()))
     write_point_values(cook.output, hair, "P", pose.points(out=np.empty_like(hair.geometry.points)))
-    for name in {*hair.geometry.point_attrs, *hair.geometry.prim_attrs}:
-        if any(fnmatchcase(name, pattern) for pattern in patterns):
-            if name in hair.geometry.point_attrs:
-                write_point_values(cook.output, hair, name, pose.attribute(name))
-            else:
-                write_attribute(cook.output, PRIMITIVE, name, pose.attribute(name))
+    for name in deform.transformed:
+        if name in hair.geometry.point_attrs:
+            write_point_values(cook.output, hair, name, pose.attribute(name))
+        else:
+            write_attribute(cook.output, PRIMITIVE, name, pose.attribute(name))
 
 
 def _at_rest(cook: Cook, index: int, wanted: list[str]) -> Shape:

@@ -1,5 +1,6 @@
 """Parameter templates, made from the library's table."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 
 import hou
@@ -13,7 +14,12 @@ _FRAMES_ON_SLIDER = 240
 
 
 def folder(label: str, templates: Iterable[hou.ParmTemplate]) -> hou.ParmTemplate:
-    return hou.FolderParmTemplate(f"{label.lower()}_folder", label, list(templates))
+    return hou.FolderParmTemplate(f"{label.lower().replace(' ', '_')}_folder", label, list(templates))
+
+
+def sections(parameters: Iterable[sinew.Parameter]) -> list[hou.ParmTemplate]:
+    """A tab for each of the table's sections."""
+    return [folder(name, templates(rows)) for name, rows in itertools.groupby(parameters, lambda row: row.section)]
 
 
 def templates(parameters: Iterable[sinew.Parameter], prefix: str = "") -> list[hou.ParmTemplate]:

@@ -29,10 +29,10 @@ def cook_solid(kind: str, parameters: list[sinew.Parameter], supports: range, co
     values = settings.whole_values(cook.input(0, frame), kind) | cook.values(parameters, frame)
     setup = LayerSetup(cook, kind, frame, values, supports)
 
-    def solidify() -> tuple[sinew.Geometry, list[str]]:
+    def solidify() -> tuple[sinew.Geometry, list[str], list[str]]:
         layer = setup.layer([sinew.Collider(shape.geometry) for shape in setup.surfaces.values()])
-        return layer.solid, layer.report
+        return layer.solid, layer.report, layer.warnings
 
-    solid, report = cook.remember("solid", setup.key, solidify)
+    solid, report, warnings = cook.remember("solid", setup.key, solidify)
     write_geometry(cook.output, solid)
-    cook.report(report)
+    cook.report(report, warnings)

@@ -103,7 +103,7 @@ def cook_solver(kind: str, parameters: list[sinew.Parameter], cook: Cook) -> Non
     )
     solver = cook.remember("solver", (setup.key, timing, shared), lambda: Solver(cook, setup, parameters, timing))
     solver.go_to(cook, frame)
-    cook.report(solver.layer.report)
+    cook.report(solver.layer.report, solver.layer.warnings)
     cook.warnings += sorted(solver.warnings)
     if (shown := cook.parm("show").evalAsString()) != "input":
         write_geometry(cook.output, solver.layer.geometry(shown))
