@@ -3,6 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PACKAGE := .venv/.package
+WHEEL := build/wheel/.built
 SOURCES := Cargo.toml Cargo.lock build.rs pyproject.toml $(shell find src -name '*.rs')
 
 CFLAGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wconversion -Werror -Iinclude
@@ -50,14 +51,14 @@ test-c: build/harness build/harness_static $(C_PROGRAMS)
 test-python: $(PACKAGE) .venv/.tools
 	$(BIN)/pytest
 
-# Runs each plug-in's source against a stand-in for its host.
-test-hosts: library $(PACKAGE) .venv/.tools
+# Blender and Hydra are real. The other plug-ins' sources run against stand-ins for their hosts.
+test-hosts: test-blender test-hydra library $(PACKAGE) .venv/.tools
 	set -e; for host in maya arnold; do \
 		$(BIN)/cmake -S tests/hosts/$$host -B build/$$host; \
 		$(BIN)/cmake --build build/$$host --parallel 2; \
 		$(BIN)/ctest --test-dir build/$$host --output-on-failure --no-tests=error; \
 	done
-	$(BIN)/pytest tests/hosts
+	$(BIN)/pytest tests/hosts/houdini tests/hosts/maya
 
 bench: $(PACKAGE) .venv/.tools build/bench_deform build/bench_dodge
 	$(BIN)/python benches/beam.py $(ARGS)
@@ -96,6 +97,13 @@ $(PACKAGE): $(SOURCES) | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[cli]'
 	touch $@
 
+$(WHEEL): $(SOURCES) $(shell find bindings/python -name '*.py' -not -path '*/_native/*') | $(BIN)/pip
+	rm -rf $(@D)
+	$(BIN)/pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(@D) .
+	touch $@
+
 .venv/.tools: requirements-dev.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@
+
+include tests/hosts/blender/blender.mk tests/hosts/hydra/hydra.mk

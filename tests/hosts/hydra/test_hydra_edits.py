@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import pytest
-from hydra_shot import BALL, GUIDES, HAIR, SKIN, TYPES, Shot, assert_differs, assert_same, direct, posed
 from pxr import UsdGeom
 
 import sinew
+from hydra_shot import BALL, GUIDES, HAIR, SKIN, TYPES, Shot, assert_differs, assert_same, direct, posed
 from hydra_stage import add_shape, vectors
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import hydra_probe
 import pytest
-from hydra_shot import SKIN, TYPES, Shot, assert_same, direct
 
+from hydra_shot import SKIN, TYPES, Shot, assert_same, direct
 from hydra_stage import vectors
 
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hydra_shot import BALL, GUIDES, HAIR, SKIN, TYPES, Shot, assert_differs, assert_same, direct, posed
 from pxr import Gf, UsdGeom, UsdShade, UsdSkel
 
 import sinew
+from hydra_shot import BALL, GUIDES, HAIR, SKIN, TYPES, Shot, assert_differs, assert_same, direct, posed
 from hydra_stage import CHILD, POINTS, add_shape, vectors
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 from hydra_probe import Probe
-from hydra_shot import BALL, HAIR, SKIN, Shot, direct, posed
 from pxr import Usd, UsdGeom
 from PySide6.QtGui import QImage
 
 import sinew
+from hydra_shot import BALL, HAIR, SKIN, Shot, direct, posed
 from hydra_stage import CHILD, POINTS, record, vectors
 
 

@@ -1,0 +1,24 @@
+"""Errors that know which panel they belong on."""
+
+import contextlib
+from collections.abc import Iterator
+
+import sinew
+
+#: An object's name and a kind of system. Both are empty for the scene.
+Key = tuple[str, str]
+SCENE: Key = "", ""
+
+
+class Failure(Exception):
+    def __init__(self, key: Key, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+@contextlib.contextmanager
+def blaming(key: Key) -> Iterator[None]:
+    try:
+        yield
+    except sinew.Error as error:
+        raise Failure(key, str(error)) from None
