@@ -49,7 +49,7 @@ test-c: build/harness build/harness_static $(C_PROGRAMS)
 	set -e; for program in $^; do $$program; done
 
 test-python: $(PACKAGE) .venv/.tools
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 # Blender and Hydra are real. The other plug-ins' sources run against stand-ins for their hosts.
 test-hosts: test-blender test-hydra library $(PACKAGE) .venv/.tools
