@@ -3,7 +3,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PACKAGE := .venv/.package
-WHEEL := build/wheel/.built
 SOURCES := Cargo.toml Cargo.lock build.rs pyproject.toml $(shell find src -name '*.rs')
 
 CFLAGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wconversion -Werror -Iinclude
@@ -12,9 +11,10 @@ SHARED_LIBRARY := -Ltarget/release -lsinew -Wl,-rpath,$(CURDIR)/target/release -
 
 .PHONY: demo sheets garments swing brush test lint test-rust test-c test-python test-hosts bench generated library
 
-# For example: make demo ARGS="--anatomy path/to/arm --hairs 20000"
 demo: $(PACKAGE)
-	PYTHONPATH=examples $(BIN)/python -m demo $(ARGS)
+	$(BIN)/sinew run examples/demo.toml --output out
+	$(BIN)/sinew preview examples/demo.toml --output out --frames 11,24 --show bones,muscles --show skin \
+		--show skin,pressed_fur,strap --picture out/limb.png
 
 # The pictures in the guide. For example: make sheets ARGS="wrinkles --anatomy path/to/arm"
 sheets: $(PACKAGE)
@@ -32,7 +32,7 @@ swing: $(PACKAGE)
 brush: $(PACKAGE)
 	PYTHONPATH=examples $(BIN)/python -m demo.brush $(ARGS)
 
-test: lint test-rust test-c test-python test-hosts
+test: lint test-rust test-c test-python test-dist test-hosts
 
 lint: $(PACKAGE) .venv/.tools
 	cargo fmt --check
@@ -97,13 +97,8 @@ $(PACKAGE): $(SOURCES) | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[cli]'
 	touch $@
 
-$(WHEEL): $(SOURCES) $(shell find bindings/python -name '*.py' -not -path '*/_native/*') | $(BIN)/pip
-	rm -rf $(@D)
-	$(BIN)/pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(@D) .
-	touch $@
-
 .venv/.tools: requirements-dev.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@
 
-include tests/hosts/blender/blender.mk tests/hosts/hydra/hydra.mk
+include packaging/dist.mk tests/dist/dist.mk tests/hosts/blender/blender.mk tests/hosts/hydra/hydra.mk

@@ -20,7 +20,7 @@ picture-blender: $(EXTENSION)
 
 $(EXTENSION): $(WHEEL) $(wildcard bindings/blender/*.py bindings/blender/*/*.*) build/blender/.installed
 	rm -rf $(@D)
-	$(BLENDER_PYTHON) bindings/blender/build.py $(dir $(WHEEL))*.whl $(@D)
+	$(BLENDER_PYTHON) bindings/blender/build.py $(WHEEL) $(@D)
 	touch $@
 
 build/blender/.installed:
