@@ -45,5 +45,4 @@ def test_the_wheel_has_the_same_library_and_notices(sdk, wheel):
     assert b"Apache License" in notices
     with zipfile.ZipFile(wheel) as archive:
         assert archive.read("sinew/NOTICES.txt") == notices
-        (library,) = (name for name in archive.namelist() if name.startswith("sinew/_native/"))
-        assert archive.read(library) == (sdk / "lib/libsinew.so").read_bytes()
+        assert archive.read("sinew/_native/lib_native.so") == (sdk / "lib/libsinew.so").read_bytes()

@@ -182,7 +182,10 @@ SIGNATURES = {
 
 def _load() -> ctypes.CDLL:
     folder = Path(__file__).parent / "_native"
-    loaded = ctypes.CDLL(str(next(file for file in folder.iterdir() if file.suffix in (".so", ".dylib", ".dll"))))
+    file = next((file for file in folder.glob("*") if file.suffix in (".so", ".dylib", ".dll")), None)
+    if file is None:
+        raise ImportError(f"Sinew's compiled library is not in {folder}; install the package with pip")
+    loaded = ctypes.CDLL(str(file))
     types = {"p": c_void_p, "s": c_size_t, "u": c_uint32, "d": c_double}
     for name, letters in SIGNATURES.items():
         getattr(loaded, f"sinew_{name}").argtypes = [types[letter] for letter in letters]
