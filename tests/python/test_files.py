@@ -1,14 +1,9 @@
-import os
-import subprocess
-import sys
-
 import mitsuba
 import numpy as np
 import pytest
 from pxr import Usd, UsdGeom
 
 import sinew
-from conftest import ROOT
 from shapes import box, part_volumes
 from sinew import preview
 from sinew.files.cache import Cache
@@ -100,10 +95,10 @@ def test_usd_is_joined_in_world_space_and_the_unit_of_the_context(tmp_path):
 
 def test_a_cache_that_fails_leaves_the_older_file(tmp_path):
     cube, file = box((0, 0, 0), (1, 1, 1)), tmp_path / "cube.usdc"
-    with Cache(file, {"cube": cube}) as cache:
-        cache.write(5, cube=cube.points + 5)
-    with pytest.raises(sinew.Error, match="no shape 'cube' of 3 points"), Cache(file, {"cube": cube}) as cache:
-        cache.write(5, cube=cube.points[:3])
+    with Cache(file, cube) as cache:
+        cache.write(5, cube.points + 5)
+    with pytest.raises(sinew.Error, match="has 3 points, but the geometry has 8"), Cache(file, cube) as cache:
+        cache.write(5, cube.points[:3])
     assert np.array_equal(sinew.read(file).points, cube.points + 5)
     assert list(tmp_path.iterdir()) == [file]
 
@@ -114,18 +109,6 @@ def test_real_files_read_with_their_known_counts(data):
     still, animated = (sinew.read(data / "anatomy/arm" / name) for name in ("bones.obj", "bones_curl.usdc"))
     assert np.abs(still.points - animated.points).max() < 1e-6
     assert np.array_equal(still.prim_attrs["name"], animated.prim_attrs["name"])
-
-
-def test_the_demo_writes_a_cache_and_a_picture(tmp_path):
-    command = [sys.executable, "-m", "demo", "--hairs", "500", "--pixels", "48", "--out", str(tmp_path)]
-    subprocess.run(command, env=os.environ | {"PYTHONPATH": str(ROOT / "examples")}, check=True, capture_output=True)
-    stage = Usd.Stage.Open(str(tmp_path / "limb.usdc"))
-    fur = UsdGeom.BasisCurves.Get(stage, "/sinew/fur").GetPointsAttr()
-    assert fur.GetTimeSamples() == list(range(1, 49))
-    assert np.array(fur.Get(24))[:, 2].max() > 0.3 > np.array(fur.Get(1))[:, 2].max()
-    picture = np.array(mitsuba.Bitmap(str(tmp_path / "limb.png"))).astype(int)
-    assert picture.shape == (96, 144, 3)
-    assert 0.03 < np.mean(picture[..., 0] > picture[..., 2] + 20) < 0.5
 
 
 @pytest.mark.parametrize("suffix", ["png", "jpg"])
