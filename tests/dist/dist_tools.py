@@ -28,11 +28,11 @@ def on_old_glibc(libraries):
     return _OLD_GLIBC / "ld-2.28.so", "--inhibit-cache", "--library-path", f"{_OLD_GLIBC}:{libraries}"
 
 
-def install(folder, *requirements, python=sys.executable, **variables):
+def install(folder, *requirements, python=sys.executable):
     """Makes an environment of only these, and returns its folder of programs."""
     run(python, "-m", "venv", "--without-pip", folder)
     pip = sys.executable, "-m", "pip", "--python", folder / "bin/python"
-    run(*pip, "install", "--no-compile", *requirements, cwd=folder, **variables)
+    run(*pip, "install", "--no-compile", *requirements, cwd=folder)
     return folder / "bin"
 
 
