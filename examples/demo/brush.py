@@ -91,7 +91,7 @@ def main() -> None:
         camera = preview.Camera(pose.mean(0), (1, 0.15, -0.8), 0.22)
         pictures.append(preview.render(shapes, camera, (arguments.pixels, arguments.pixels), samples=64))
     arguments.out.parent.mkdir(parents=True, exist_ok=True)
-    preview.save(arguments.out, [pictures], quality=85)
+    preview.save(arguments.out, [pictures])
 
 
 if __name__ == "__main__":

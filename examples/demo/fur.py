@@ -5,43 +5,25 @@ from __future__ import annotations
 import numpy as np
 
 import sinew
-from sinew.geometry import fan_triangles
+from sinew.shot.fur import POINTS_PER_HAIR
+from sinew.shot.fur import grow as plain_fur
 
 from .anatomy import Array
 
 HAIR_LENGTH = 0.013
 HAIR_WIDTH = 0.00022
-POINTS_PER_HAIR = 5
 STRAP_GAP = 0.004
 STRAP_WIDTH = 0.028
 STRAP_THICKNESS = 0.003
 
 
-def _unit(vectors: Array) -> Array:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30))
-
-
 def grow(body: sinew.Geometry, count: int) -> sinew.Geometry:
-    """Hairs spread evenly over the body, which curve down it and shorten towards its lower end."""
-    random, triangles = np.random.default_rng(1), fan_triangles(body)
-    corners = body.points[triangles]
-    areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    point_normals = np.zeros_like(body.points)
-    np.add.at(point_normals, triangles, areas[:, None])
-    sizes = np.linalg.norm(areas, axis=1)
-    chosen = np.sort(random.choice(len(triangles), count, p=sizes / sizes.sum()))
-    weights = random.dirichlet([1, 1, 1], count)[..., None]
-    roots = (corners[chosen] * weights).sum(1)
-    normals = _unit((_unit(point_normals)[triangles[chosen]] * weights).sum(1))
-
-    flow = np.array([0, -1, 0]) + random.normal(0, 0.22, (count, 3))
-    lean = flow - normals * np.sum(flow * normals, axis=1, keepdims=True)
-    slopes = np.linspace(0.5, 1.7, POINTS_PER_HAIR - 1)[None, :, None]
-    taper = np.interp(roots[:, 1] - body.points[:, 1].min(), [0.08, 0.2], [0.3, 1.0])
-    lengths = HAIR_LENGTH * taper * random.uniform(0.7, 1.2, count) / (POINTS_PER_HAIR - 1)
-    steps = _unit(normals[:, None] + lean[:, None] * slopes) * lengths[:, None, None]
-    points = roots[:, None] + np.concatenate([np.zeros((count, 1, 3)), np.cumsum(steps, axis=1)], axis=1)
-    return sinew.Geometry.curves(points.reshape(-1, 3), np.full(count, POINTS_PER_HAIR))
+    """Hairs that curve down the body, and shorten towards its lower end."""
+    hair = plain_fur(body, count, HAIR_LENGTH, (0, -1, 0))
+    points = hair.points.reshape(count, POINTS_PER_HAIR, 3)
+    roots = points[:, :1]
+    taper = np.interp(roots[..., 1:2] - body.points[:, 1].min(), [0.08, 0.2], [0.3, 1.0])
+    return sinew.Geometry.curves((roots + taper * (points - roots)).reshape(-1, 3), hair.counts)
 
 
 def strap(body: sinew.Geometry, around: int = 48) -> sinew.Geometry:

@@ -75,7 +75,7 @@ def main() -> None:
     arguments.out.parent.mkdir(parents=True, exist_ok=True)
     body, pixels = arguments.body, arguments.pixels
     pictures = dressed(body, arguments.garments, arguments.frames, pixels) if body else samples(pixels)
-    preview.save(arguments.out, [list(pictures)], quality=85)
+    preview.save(arguments.out, [list(pictures)])
 
 
 if __name__ == "__main__":

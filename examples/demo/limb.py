@@ -107,7 +107,7 @@ def generate() -> Anatomy:
     below_elbow = np.unique(bones.indices[swings])
 
     def pose(frame: int) -> Array:
-        angle = np.radians(_eased_angle(frame))
+        angle = np.radians(elbow_angle(frame))
         turn = np.array([[1, 0, 0], [0, np.cos(angle), -np.sin(angle)], [0, np.sin(angle), np.cos(angle)]])
         points = bones.points.copy()
         points[below_elbow] = points[below_elbow] @ turn
@@ -116,7 +116,7 @@ def generate() -> Anatomy:
     return Anatomy(bones, muscles, _wrap(np.vstack([bones.points, muscles.points])), pose)
 
 
-def _eased_angle(frame: int) -> float:
+def elbow_angle(frame: int) -> float:
     frames, angles = zip(*CURL, strict=True)
     key, share = divmod(float(np.interp(frame, frames, range(len(CURL)))), 1)
     return float(np.interp(key + share * share * (3 - 2 * share), range(len(CURL)), angles))
@@ -146,7 +146,7 @@ def _smoothed(values: Array, passes: int) -> Array:
     return values
 
 
-def _loft(sections: Sections, around: int = 28) -> sinew.Geometry:
+def loft(sections: Sections, around: int = 28) -> sinew.Geometry:
     keys = np.array(sections) / 1000
     heights = np.linspace(keys[0, 1], keys[-1, 1], int((keys[0, 1] - keys[-1, 1]) / 0.003))
     x, _, z, half_x, half_z = _smoothed(
@@ -160,7 +160,7 @@ def _loft(sections: Sections, around: int = 28) -> sinew.Geometry:
 
 
 def _parts(table: dict[str, Sections]) -> sinew.Geometry:
-    parts = [_loft(sections) for sections in table.values()]
+    parts = [loft(sections) for sections in table.values()]
     firsts = np.cumsum([0, *(len(part.points) for part in parts[:-1])])
     indices = np.concatenate([part.indices + first for part, first in zip(parts, firsts, strict=True)])
     joined = sinew.Geometry.mesh(

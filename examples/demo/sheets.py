@@ -124,7 +124,7 @@ def main() -> None:
     for name in arguments.sheets:
         looks, views = SHEETS[name]
         columns = [list(column(anatomy, look, views, arguments.pixels)) for look in tqdm(looks, name)]
-        preview.save(arguments.out / f"{name}.jpg", list(zip(*columns, strict=True)), quality=85)
+        preview.save(arguments.out / f"{name}.jpg", list(zip(*columns, strict=True)))
 
 
 if __name__ == "__main__":

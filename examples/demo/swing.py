@@ -83,7 +83,7 @@ def main() -> None:
         for row, shape in zip(rows, curves, strict=True):
             row.append(preview.render([preview.Shape(head, skin, COLOURS["skin"]), shape], camera, size, samples=64))
     arguments.out.parent.mkdir(parents=True, exist_ok=True)
-    preview.save(arguments.out, rows, quality=85)
+    preview.save(arguments.out, rows)
 
 
 if __name__ == "__main__":

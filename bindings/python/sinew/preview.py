@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import mitsuba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 from ._arrays import Indices, Points
 from .geometry import Geometry, fan_triangles
@@ -25,7 +26,7 @@ _FIELD_OF_VIEW = 16.0  # degrees, top to bottom
 class Shape:
     geometry: Geometry
     points: Points
-    colour: tuple[float, float, float]
+    colour: Sequence[float]
     #: Of curves, at the root. They taper towards the tip.
     width: float = 0.0
 
@@ -81,14 +82,22 @@ def render(shapes: Sequence[Shape], camera: Camera, size: tuple[int, int], sampl
         return np.array(mitsuba.render(mitsuba.load_dict(scene), spp=samples), np.float32)
 
 
-def save(path: str | os.PathLike[str], rows: Sequence[Sequence[Picture]], quality: int = -1) -> None:
-    """Write rows of pictures as one sRGB image. `quality` is a JPEG's, up to 100, and -1 takes the format's default."""
-    # For a PNG, Mitsuba takes the same argument as a level of compression, up to 9.
-    quality = quality if Path(path).suffix.lower() in (".jpg", ".jpeg") else -1
-    sheet = mitsuba.Bitmap(np.vstack([np.hstack(row) for row in rows]))
-    sheet.convert(mitsuba.Bitmap.PixelFormat.RGB, mitsuba.Struct.Type.UInt8, srgb_gamma=True).write(
-        str(path), quality=quality
+def save(file: str | os.PathLike[str] | BinaryIO, rows: Sequence[Sequence[Picture]], suffix: str = "") -> None:
+    """Write rows of pictures as one image. A stream needs the `suffix` of the format."""
+    sheet = _image(np.vstack([np.hstack(row) for row in rows]))
+    sheet.save(file, Image.registered_extensions().get(suffix), quality=85)
+
+
+def save_animation(stream: BinaryIO, suffix: str, pictures: Iterable[Picture], fps: float) -> None:
+    first, *rest = map(_image, pictures)
+    first.save(
+        stream, Image.registered_extensions()[suffix], save_all=True, append_images=rest, duration=1000 / fps, loop=0
     )
+
+
+def _image(picture: Picture) -> Image.Image:
+    bitmap = mitsuba.Bitmap(picture).convert(mitsuba.Bitmap.PixelFormat.RGB, mitsuba.Struct.Type.UInt8, srgb_gamma=True)
+    return Image.fromarray(np.array(bitmap))
 
 
 def _mesh(name: str, points: Points, geometry: Geometry, bsdf: dict[str, Any]) -> object:
