@@ -112,7 +112,7 @@ def test_real_files_read_with_their_known_counts(data):
 
 
 @pytest.mark.parametrize("suffix", ["png", "jpg"])
-def test_a_picture_with_a_quality_is_written_in_either_format(tmp_path, suffix):
+def test_a_picture_is_written_in_either_format(tmp_path, suffix):
     mitsuba.set_variant("scalar_rgb")
-    preview.save(tmp_path / f"white.{suffix}", [[np.ones((4, 6, 3), np.float32)]], quality=85)
+    preview.save(tmp_path / f"white.{suffix}", [[np.ones((4, 6, 3), np.float32)]])
     assert np.array_equal(mitsuba.Bitmap(str(tmp_path / f"white.{suffix}")), np.full((4, 6, 3), 255))

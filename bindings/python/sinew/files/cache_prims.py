@@ -60,7 +60,9 @@ def define_prims(
                 primvars["name"] = Primvar("string[]", "uniform", labels.tolist(), choices.astype(np.int32))
                 if geometry.kind == "mesh" and not subsets:
                     faces = np.split(np.argsort(choices, kind="stable"), np.cumsum(np.bincount(choices))[:-1])
-                    subsets = [Subset(str(label), own) for label, own in zip(labels, faces, strict=True)]
+                    subsets = [
+                        Subset(str(label), own.astype(np.int32)) for label, own in zip(labels, faces, strict=True)
+                    ]
         for name, primvar in primvars.items():
             is_position = name in POSITION_NAMES and primvar.type_name == "point3f[]"
             _define_primvar(prim, name, replace(primvar, values=primvar.values - origin) if is_position else primvar)
