@@ -151,6 +151,12 @@ def test_a_parameter_that_is_partly_painted_is_refused(stage, values, cause):
         sinew.read(stage(triangle("a", primvar("float[]", "density", values, "vertex")), triangle("b")))
 
 
+def test_grey_paint_is_a_number_and_broken_primvars_of_no_use_are_dropped(stage):
+    grey = primvar("color4f[]", "pin", [(0.5, 0.5, 0.5, 1)] * 3, "faceVarying")
+    mesh = sinew.read(stage(triangle("a", grey, primvar("float[]", "dirt", "[0, nan, 0]", "vertex"))))
+    assert {name: values.tolist() for name, values in mesh.point_attrs.items()} == {"pin": [0.5] * 3}
+
+
 def test_a_cache_keeps_the_look_of_a_mesh(stage):
     body = [
         'uniform token orientation = "leftHanded"\nint[] creaseIndices = [1, 2]\nint[] creaseLengths = [2]',
@@ -219,6 +225,10 @@ def test_blend_shapes_come_before_joints(stage):
     assert source.points(2).tolist() == [[3, 0, 0], [5, 0, 0], [3, 2, 1]]
     assert source.points(1).tolist() == [[2, 0, 0], [4, 0, 0], [2, 2, 0]]
     assert np.array_equal(source.rest_points(), TRIANGLE)
+    walking = op("translate", "{1: (7, 0, 0), 3: (9, 0, 0)}").replace("translate =", "translate.timeSamples =")
+    for above, scale, shift in (walking, 1, 0), (op("translate", (7, 7, 7)), 1, 7), (op("scale", (9, 9, 9)), 9, 0):
+        source = open_source(stage(prim("SkelRoot", "rig", above, animation, bones, skin)))
+        assert np.array_equal(source.rest_points(), scale * TRIANGLE + shift)
 
 
 def test_a_skinned_walk_matches_its_bake(data):

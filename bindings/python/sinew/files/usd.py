@@ -14,10 +14,10 @@ from .._arrays import Points
 from .._library import Error
 from ..geometry import Geometry, geometry_handle, join
 from .look import REST_NAMES, Look, Piece
-from .source import Source, Space, naming, transformed
+from .source import Matrix, Source, Space, naming, transformed
 from .usd_look import read_piece
 from .usd_paint import add_paint, painted, part_names, per_point
-from .usd_shapes import Pose, Shape, find_shapes
+from .usd_shapes import Pose, Shape, find_shapes, transform_attributes
 from .usd_stage import METADATA_KEY, open_stage, stage_files, text_layers, usd_errors
 
 _UNREADABLE = "not a readable USD file"
@@ -135,13 +135,25 @@ class UsdSource(Source):
             if paint is None or paint[1].shape[1:] != (3,):
                 raise Error(f"the primvar '{name}' of {shape.path} must hold three numbers for each point")
             return per_point(paint, part)
-        if not shape.skinning:
-            return None
-        # The skeleton's own motion is no part of the bind pose.
-        unmoved = Pose(Usd.TimeCode.Default(), self._conversion)
-        placing = unmoved if shape.skinning.has_joints and not shape.instances else pose
-        matrix = shape.skinning.bind_matrix(pose.time) @ placing.matrix(shape.skinning.space, shape.instances)
-        return transformed(shape.without_phantoms(shape.authored_points(pose.time)), matrix)
+        return _bind_pose(shape, pose, self._conversion) if shape.skinning else None
+
+
+def _bind_pose(shape: Shape, pose: Pose, conversion: Matrix) -> Points:
+    """Exporters such as Blender leave the rig's placement, unit and up axis out of the bind transforms.
+
+    So the prim's own transform is used instead where that is nearer to the skinned shape.
+    """
+    authored = shape.without_phantoms(shape.authored_points(pose.time))
+    placed = transformed(authored, pose.matrix(shape.prim, shape.instances))
+    if not shape.skinning or not shape.skinning.has_joints or shape.instances:
+        return placed
+    bound = transformed(authored, shape.skinning.bind_matrix(pose.time) @ conversion)
+    misfits = np.array([placed, bound]) - _world_points(shape, pose)
+    if any(attribute.ValueMightBeTimeVarying() for attribute in transform_attributes(shape.prim)):
+        # Where a moving rig starts says nothing about where it was bound.
+        misfits -= misfits.mean(axis=1, keepdims=True)
+    placed_misfit, bound_misfit = np.square(misfits).sum(axis=(1, 2))
+    return placed if placed_misfit < 0.99 * bound_misfit else bound
 
 
 def _world_points(shape: Shape, pose: Pose) -> Points:

@@ -80,10 +80,13 @@ def painted(name: str, piece: Piece, shape: Geometry) -> tuple[bool, Rows] | Non
             rows = rows[drawn_points(shape.counts + 2)]
         elif interpolation in ("varying", "faceVarying") and shape.kind == "curves" and len(rows) != count:
             rows = _along_bezier(rows, shape, piece.settings["wrap"] == "periodic")
-    if rows is not None and len(rows) == count and rows.dtype.kind in "biuf":
-        return is_per_point, rows.astype(np.float64)
+    if rows is not None and len(rows) == count and rows.dtype.kind in "biuf" and np.isfinite(rows).all():
+        is_grey = primvar.type_name.startswith("color") and np.allclose(rows[:, :3], rows[:, :1])
+        return is_per_point, (rows[:, 0] if is_grey and name in _paintable() else rows).astype(np.float64)
     if name in _paintable():
-        raise Error(f"the primvar '{name}' of {_path(piece)} does not have one value per {interpolation} element")
+        raise Error(
+            f"the primvar '{name}' of {_path(piece)} does not have one finite value per {interpolation} element"
+        )
     return None
 
 

@@ -83,10 +83,15 @@ class Shape:
             placed.append(self.skinning.space)
             yield from self.skinning.animation_attributes()
         for prim in placed:
-            while prim:
-                if prim.IsA(UsdGeom.Xformable):
-                    yield from (op.GetAttr() for op in UsdGeom.Xformable(prim).GetOrderedXformOps())
-                prim = prim.GetParent()
+            yield from transform_attributes(prim)
+
+
+def transform_attributes(prim: Usd.Prim) -> Iterator[Usd.Attribute]:
+    """Of the prim and all above it."""
+    while prim:
+        if prim.IsA(UsdGeom.Xformable):
+            yield from (op.GetAttr() for op in UsdGeom.Xformable(prim).GetOrderedXformOps())
+        prim = prim.GetParent()
 
 
 class Pose:

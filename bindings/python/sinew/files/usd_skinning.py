@@ -40,18 +40,8 @@ class Skinning:
         return np.asarray(points)
 
     def bind_matrix(self, time: Usd.TimeCode) -> Matrix:
-        """From authored points to the bind pose in `space`.
-
-        The bind pose goes where the root joint rests, since exporters put their unit and up axis above the skeleton
-        without changing the bind transforms.
-        """
-        if not self.has_joints:
-            return np.eye(4)
-        bound = self._skeleton.GetJointWorldBindTransforms()
-        resting = self._skeleton.ComputeJointSkelTransforms(time, atRest=True)
-        if not bound or not resting:
-            raise Error(f"{self.space.GetPath()} lacks bindTransforms or restTransforms; export it again")
-        return np.array(self._binding.GetGeomBindTransform(time) * bound[0].GetInverse() * resting[0])
+        """From authored points to the world as it was when the skin was bound."""
+        return np.array(self._binding.GetGeomBindTransform(time))
 
 
 def skinning_of(prim: Usd.Prim, skeletons: UsdSkel.Cache) -> Skinning | None:
