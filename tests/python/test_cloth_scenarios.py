@@ -7,6 +7,7 @@ import pytest
 
 import sinew
 from checkers import crossings, depths, stretches, triangles
+from demo import swing
 from shapes import ball, box, fabric, moved, rms, rotation, run
 
 
@@ -247,3 +248,13 @@ def test_an_outfit_stays_on_through_the_dance(data, outfit):
         assert depth.max() < 0
         assert np.median(depth) > -0.02
         assert cloth.points[:, 1].max() == pytest.approx(mesh.points[:, 1].max(), abs=0.06)
+
+
+def test_threads_that_start_closer_than_they_are_thick_are_not_launched():
+    guides = swing.generated(120, 1)
+    guides.point_attrs["pin"] = np.arange(len(guides.points)) % guides.counts[0] < 4
+    threads = sinew.cloth(guides, on=sinew.Collider(swing.generated_head()))
+    simulation = sinew.Simulation(threads)
+    for _ in range(4):
+        simulation.step(1 / 24)
+        assert (threads.points - guides.points)[:, 1].max() < 0.01

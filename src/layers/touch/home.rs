@@ -49,8 +49,9 @@ impl Home<'_> {
             (self.side(hit.feature, hit.weights), &self.parties[self.number], &self.parties[hit.other.party as usize]);
         let is_self = hit.other.party as usize == self.number;
         let of = |party: &Party, point| if is_self { party.fatness(point).own } else { party.fatness(point).outer };
-        let apart = match is_self && party.rest.surface.piece_of_point[hit.other.points[0] as usize] == self.patch.piece
-        {
+        // Threads are modelled closer than they are thick, and many have their roots pinned so.
+        let is_one_piece = || party.rest.surface.piece_of_point[hit.other.points[0] as usize] == self.patch.piece;
+        let apart = match is_self && (!party.has_faces || is_one_piece()) {
             true => AT_START * own.position(&party.rest.points).distance(hit.other.position(&party.rest.points)) as f32,
             false => f32::MAX,
         };
