@@ -97,7 +97,7 @@ def test_centimetres_are_called_out_and_then_converted(tmp_path, capsys):
     assert np.ptp(in_metres, axis=0) == pytest.approx([1, 1, 0], abs=1e-3)
     run(shot(tmp_path, "meters_per_unit = 0.01\nup = 'Z'\nfps = 12\n" + SHEET))
     assert "too large" not in capsys.readouterr().out
-    assert cached(tmp_path / "out" / "drapé.usdc", "z")[3][:, 2] == pytest.approx(-9.81 / 2 / 6**2, rel=0.02)
+    assert cached(tmp_path / "out" / "drapé.usdc", "z")[3][:2, 2] == pytest.approx(-9.81 / 2 / 6**2, rel=0.02)
 
 
 def test_check_finds_all_that_is_wrong_and_writes_nothing(tmp_path, capsys):

@@ -3,9 +3,10 @@
 import subprocess
 from pathlib import Path
 
-import bpy
 import numpy as np
 import pytest
+
+from blender_scenes import bpy
 
 PYTHON = Path(__file__).parents[3] / ".venv/bin/python"
 OBJ = """v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 2\nv 1 0 2\nv 0 1 2\nvt 0 0\nvt 0.5 0\nvt 0 0.25
