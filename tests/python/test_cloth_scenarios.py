@@ -7,7 +7,7 @@ import pytest
 
 import sinew
 from checkers import crossings, depths, stretches, triangles
-from demo import swing
+from demo.swing import generated, generated_head
 from shapes import ball, box, fabric, moved, rms, rotation, run
 
 
@@ -251,9 +251,9 @@ def test_an_outfit_stays_on_through_the_dance(data, outfit):
 
 
 def test_threads_that_start_closer_than_they_are_thick_are_not_launched():
-    guides = swing.generated(120, 1)
+    guides = generated(120, 1)
     guides.point_attrs["pin"] = np.arange(len(guides.points)) % guides.counts[0] < 4
-    threads = sinew.cloth(guides, on=sinew.Collider(swing.generated_head()))
+    threads = sinew.cloth(guides, on=sinew.Collider(generated_head()))
     simulation = sinew.Simulation(threads)
     for _ in range(4):
         simulation.step(1 / 24)
