@@ -7,7 +7,7 @@ SOURCES := Cargo.toml Cargo.lock build.rs pyproject.toml $(shell find src -name 
 
 CFLAGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wconversion -Werror -Iinclude
 C_PROGRAMS := $(patsubst examples/%.c,build/%,$(wildcard examples/*.c))
-SHARED_LIBRARY := -Ltarget/release -lsinew -Wl,-rpath,$(CURDIR)/target/release -lm
+SHARED_LIBRARY := -Ltarget/release -lsinew -Wl,-rpath,$(CURDIR)/target/release -lm -lpthread
 
 .PHONY: demo sheets garments swing brush test lint test-rust test-c test-python test-hosts bench generated library
 
@@ -36,6 +36,7 @@ test: lint test-rust test-c test-python test-dist test-hosts
 
 lint: $(PACKAGE) .venv/.tools
 	cargo fmt --check
+	rustfmt --check --edition 2024 tests/fuzz/target.rs
 	cargo clippy --locked --all-targets -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
@@ -44,9 +45,10 @@ lint: $(PACKAGE) .venv/.tools
 test-rust:
 	cargo test --locked --release
 
-test-c: build/harness build/harness_static $(C_PROGRAMS)
+test-c: build/harness build/harness_static build/guest build/loading $(C_PROGRAMS)
 	$(CXX) -std=c++17 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c++ include/sinew.hpp
 	set -e; for program in $^; do $$program; done
+	valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all build/harness
 
 test-python: $(PACKAGE) .venv/.tools
 	$(BIN)/pytest -n 2 --dist loadfile
@@ -81,6 +83,12 @@ build/harness: $(wildcard tests/c/*) library | build
 build/harness_static: $(wildcard tests/c/*) library | build
 	$(CC) $(CFLAGS) $(filter %.c,$^) target/release/libsinew.a -lm -lpthread -ldl -o $@
 
+build/guest: tests/guest/guest.c $(filter-out %/main.c,$(wildcard tests/c/*)) library | build
+	$(CC) $(CFLAGS) -Itests/c $(filter %.c,$^) $(SHARED_LIBRARY) -o $@
+
+build/loading: tests/guest/loading.c library | build
+	$(CC) $(CFLAGS) -DLIBRARY='"$(CURDIR)/target/release/libsinew.so"' $< -ldl -o $@
+
 build/bench_%: benches/%.c benches/scene.h library | build
 	$(CC) $(CFLAGS) $< $(SHARED_LIBRARY) -o $@
 
@@ -101,4 +109,4 @@ $(PACKAGE): $(SOURCES) | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@
 
-include packaging/dist.mk tests/dist/dist.mk tests/hosts/blender/blender.mk tests/hosts/hydra/hydra.mk
+include packaging/dist.mk tests/fuzz/fuzz.mk tests/dist/dist.mk tests/hosts/blender/blender.mk tests/hosts/hydra/hydra.mk

@@ -112,7 +112,7 @@ typedef struct sinew_callbacks {
   void (*log)(void *user, const char *message);
   // Hears the stage's name and the share that is done, from 0 to 1.
   void (*progress)(void *user, const char *stage, double fraction);
-  // Returns non-zero to end the call with `SINEW_CANCELLED`.
+  // Returns non-zero to end the call with `SINEW_CANCELLED`. It must not use the objects of that call.
   int32_t (*cancel)(void *user);
   void *user;
 } sinew_callbacks;
@@ -229,7 +229,7 @@ typedef struct sinew_timeline_info {
 // A step did not stay finite, and was undone.
 #define SINEW_DIVERGED 5
 
-// A fault in Sinew.
+// A fault in Sinew. The object that the call was on refuses all further calls but its `_free`.
 #define SINEW_INTERNAL_ERROR 6
 
 #ifdef __cplusplus

@@ -1,28 +1,21 @@
 //! What objects share: worker threads, the scene's unit, the vector level and the host's callbacks.
 
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
 use fearless_simd::Level;
 use parking_lot::Mutex;
 
+use crate::cancel::{self, Observer};
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::params::{ContextSettings, Params};
+use crate::pool::Pool;
 
 /// Of small items, how many a thread takes at once.
 const CHUNK: usize = 256;
 
-/// The host's side of a long call. Sinew calls it on the calling thread only.
-pub trait Observer: Send + Sync {
-    fn log(&self, message: &str);
-    fn progress(&self, stage: &str, fraction: f64);
-    fn is_cancelled(&self) -> bool;
-}
-
 pub struct Context {
     /// One thread fewer than `threads`, because the caller works too.
-    pool: Option<rayon::ThreadPool>,
-    workers: Vec<JoinHandle<()>>,
+    pool: Pool,
     observer: Mutex<Option<Arc<dyn Observer>>>,
     pub threads: usize,
     pub meters_per_unit: f64,
@@ -36,28 +29,11 @@ impl Context {
             0 => std::thread::available_parallelism().map_or(1, usize::from),
             count => count,
         };
-        let mut context = Self {
-            pool: None,
-            workers: Vec::new(),
-            observer: Mutex::new(None),
-            threads,
-            meters_per_unit: settings.meters_per_unit,
-            level: crate::simd::widest_level(settings.max_vector_bits),
-        };
-        if threads > 1 {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads - 1).spawn_handler(|worker| {
-                let named = std::thread::Builder::new().name("sinew".to_owned());
-                context.workers.push(named.spawn(|| worker.run())?);
-                Ok(())
-            });
-            context.pool = Some(pool.build().map_err(|cause| {
-                Error::new(
-                    ErrorKind::LimitExceeded,
-                    format!("cannot start {threads} threads ({cause}); lower 'threads'"),
-                )
-            })?);
-        }
-        Ok(Arc::new(context))
+        let pool = Pool::new(threads - 1).map_err(|cause| {
+            Error::new(ErrorKind::LimitExceeded, format!("cannot start {threads} threads ({cause}); lower 'threads'"))
+        })?;
+        let (meters_per_unit, level) = (settings.meters_per_unit, crate::simd::widest_level(settings.max_vector_bits));
+        Ok(Arc::new(Self { pool, observer: Mutex::new(None), threads, meters_per_unit, level }))
     }
 
     pub fn set_observer(&self, observer: Option<Arc<dyn Observer>>) {
@@ -70,17 +46,26 @@ impl Context {
 
     pub(crate) fn log(&self, message: &str) {
         if let Some(observer) = self.observer() {
-            observer.log(message);
+            cancel::under(None, || observer.log(message));
         }
     }
 
     /// Reports progress, and fails if the host has cancelled.
     pub(crate) fn checkpoint(&self, stage: &str, fraction: f64) -> Result<()> {
-        if let Some(observer) = self.observer() {
+        let is_cancelled = |observer: Arc<dyn Observer>| {
             observer.progress(stage, fraction);
-            ensure!(Cancelled: !observer.is_cancelled(), "cancelled by the host");
+            observer.is_cancelled()
+        };
+        match cancel::under(None, || self.observer().is_some_and(is_cancelled)) {
+            true => Err(cancel::cancelled()),
+            false => Ok(()),
         }
-        Ok(())
+    }
+
+    /// Lets the host cancel `work` at any [`cancel::poll`], which all loops on threads have. It must keep nothing until
+    /// after the last.
+    pub(crate) fn cancellable<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        cancel::watched(self.observer(), work)
     }
 
     /// Fails unless points in `other` mean the same as points here.
@@ -95,19 +80,13 @@ impl Context {
     }
 
     /// Runs `work(member, size)` on a team of at most `wanted` threads, of which the caller is member 0.
-    /// Members may start late, so none may wait for another to start.
+    /// The others may start late or never, so each must be ready to do all of the work.
     pub(crate) fn team(&self, wanted: usize, work: impl Fn(usize, usize) + Sync) {
-        let size = wanted.min(self.threads);
-        let work = &work;
-        match &self.pool {
-            Some(pool) if size > 1 => pool.in_place_scope(|scope| {
-                for member in 1..size {
-                    scope.spawn(move |_| work(member, size));
-                }
-                work(0, size);
-            }),
-            _ => work(0, 1),
-        }
+        let (size, watch) = (wanted.clamp(1, self.threads), cancel::for_helpers());
+        self.pool.run(size, &|member| match member {
+            0 => work(0, size),
+            _ => cancel::under(watch(), || work(member, size)),
+        });
     }
 
     /// Hands each item to one of the threads.
@@ -128,6 +107,7 @@ impl Context {
         self.team(count, |_, _| {
             let mut scratch = scratch();
             while let Some(item) = take() {
+                cancel::poll();
                 work(&mut scratch, item);
             }
         });
@@ -158,7 +138,7 @@ impl Context {
 
     /// Maps items in order, on all threads.
     pub(crate) fn map<T: Sync, U: Send>(&self, items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
-        let chunk = items.len().div_ceil(16 * self.threads).max(1);
+        let chunk = items.len().div_ceil(16 * self.threads).clamp(1, CHUNK);
         let mut results: Vec<Option<U>> = items.iter().map(|_| None).collect();
         self.for_each(results.chunks_mut(chunk).zip(items.chunks(chunk)), |(results, items)| {
             for (result, item) in results.iter_mut().zip(items) {
@@ -166,15 +146,5 @@ impl Context {
             }
         });
         results.into_iter().map(|result| result.expect("every chunk was mapped")).collect()
-    }
-}
-
-impl Drop for Context {
-    fn drop(&mut self) {
-        self.pool = None;
-        for worker in self.workers.drain(..) {
-            // A worker's panic has already reached the call that it worked for.
-            let _ = worker.join();
-        }
     }
 }

@@ -10,6 +10,10 @@ mod simd;
 
 mod stored;
 
+pub mod cancel;
+
+mod pool;
+
 pub mod context;
 
 pub mod geometry;

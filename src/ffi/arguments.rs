@@ -1,6 +1,7 @@
 //! Plain pointers from the caller, checked as far as they can be. `name` is the argument's name in the header.
 
 use std::ffi::{CStr, c_char};
+use std::fmt::Display;
 use std::mem::MaybeUninit;
 
 use crate::error::{Result, ensure, invalid};
@@ -8,13 +9,13 @@ use crate::error::{Result, ensure, invalid};
 /// Counts above this are taken for mistakes, such as a negative number, before any memory is read.
 pub(super) const MAX_COUNT: usize = i32::MAX as usize;
 
-fn check<T>(pointer: *const T, name: &str) -> Result<()> {
+fn check<T>(pointer: *const T, name: impl Display) -> Result<()> {
     ensure!(!pointer.is_null(), "'{name}' is null");
     ensure!(pointer.is_aligned(), "'{name}' is not aligned to {} bytes", align_of::<T>());
     Ok(())
 }
 
-fn check_array<T>(pointer: *const T, count: usize, name: &str) -> Result<()> {
+fn check_array<T>(pointer: *const T, count: usize, name: impl Display) -> Result<()> {
     ensure!(count <= (1 << 40) / size_of::<T>(), "'{name}' has an impossible count of {count}");
     check(pointer, name)
 }
@@ -33,7 +34,7 @@ pub(super) unsafe fn output<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mu
 }
 
 /// An empty array may be null.
-pub(super) unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -> Result<&'a [T]> {
+pub(super) unsafe fn array<'a, T>(pointer: *const T, count: usize, name: impl Display) -> Result<&'a [T]> {
     if count == 0 {
         return Ok(&[]);
     }

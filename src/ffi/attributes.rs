@@ -3,11 +3,13 @@
 use std::ffi::c_char;
 use std::sync::Arc;
 
+use parking_lot::RwLock;
+
 use super::arguments::{array, output, text, texts, write_array, write_bytes};
-use super::handles::{get, get_geometry, sinew_geometry};
+use super::handles::{call_on, get_geometry, sinew_geometry};
 use super::status::{guard, sinew_status};
 use crate::error::{Result, invalid};
-use crate::geometry::{Attribute, Domain};
+use crate::geometry::{Attribute, Domain, Geometry};
 
 /// What an attribute has one value for.
 pub const SINEW_PER_POINT: u32 = 1;
@@ -22,7 +24,7 @@ pub struct sinew_attribute_info {
 }
 
 unsafe fn set_attribute(
-    geometry: *mut sinew_geometry,
+    geometry: &RwLock<Arc<Geometry>>,
     domain: u32,
     name: *const c_char,
     attribute: Attribute,
@@ -33,9 +35,7 @@ unsafe fn set_attribute(
         other => return Err(invalid!("'domain' is {other}; it must be SINEW_PER_POINT or SINEW_PER_PRIMITIVE")),
     };
     // SAFETY: the contract.
-    unsafe {
-        Arc::make_mut(&mut get(geometry, "geometry")?.write()).set_attribute(domain, text(name, "name")?, attribute)
-    }
+    Arc::make_mut(&mut geometry.write()).set_attribute(domain, unsafe { text(name, "name") }?, attribute)
 }
 
 /// Sets an attribute of `count` values, each of `width` numbers.
@@ -49,10 +49,12 @@ pub unsafe extern "C" fn sinew_geometry_set_numbers(
     width: usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let values = array(values, count.saturating_mul(width), "values")?.to_vec();
-        set_attribute(geometry, domain, name, Attribute::Numbers { width, values })
-    })
+    unsafe {
+        call_on(geometry, "geometry", |geometry| {
+            let values = array(values, count.saturating_mul(width), "values")?.to_vec();
+            set_attribute(geometry, domain, name, Attribute::Numbers { width, values })
+        })
+    }
 }
 
 /// Sets an attribute of `count` texts, each given by its index in `labels`.
@@ -67,15 +69,17 @@ pub unsafe extern "C" fn sinew_geometry_set_text(
     count: usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let labels = texts(labels, label_count, "labels")?;
-        set_attribute(
-            geometry,
-            domain,
-            name,
-            Attribute::Text { labels, indices: array(indices, count, "indices")?.to_vec() },
-        )
-    })
+    unsafe {
+        call_on(geometry, "geometry", |geometry| {
+            let labels = texts(labels, label_count, "labels")?;
+            set_attribute(
+                geometry,
+                domain,
+                name,
+                Attribute::Text { labels, indices: array(indices, count, "indices")?.to_vec() },
+            )
+        })
+    }
 }
 
 /// Calls `read` with the attribute at `index`.

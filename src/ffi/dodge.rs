@@ -1,17 +1,18 @@
 //! Bending hair out of a collider.
 
 use std::ffi::c_char;
+use std::ops::Range;
 
 use super::arguments::{array, array_mut, output, reference, text, write_saved};
 use super::geometry::shared;
 use super::handles::{
-    create, free, get, get_geometry, get_params, sinew_collider, sinew_context, sinew_dodge, sinew_geometry,
+    call_on, create, free, get, get_geometry, get_params, sinew_collider, sinew_context, sinew_dodge, sinew_geometry,
     sinew_params,
 };
 use super::points::{
-    optional_points, points as read_points, points_out, range, sinew_points, sinew_points_out, sinew_range,
+    check_apart, optional_points, points as read_points, points_out, range, sinew_points, sinew_points_out, sinew_range,
 };
-use super::status::{guard, sinew_status};
+use super::status::sinew_status;
 use crate::groom::{Dodge, DodgeInput, Outcome};
 
 /// What a dodge has made of a curve.
@@ -64,7 +65,7 @@ pub unsafe extern "C" fn sinew_dodge_new(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_dodge_set(dodge: *mut sinew_dodge, params: *const sinew_params) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { get(dodge, "dodge")?.set(&get_params(params, "dodge")?) })
+    unsafe { call_on(dodge, "dodge", |dodge| dodge.set(&get_params(params, "dodge")?)) }
 }
 
 /// Writes the points bent out of the collider. Any number of threads may call it at once.
@@ -80,32 +81,38 @@ pub unsafe extern "C" fn sinew_dodge_apply(
     uncleared: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let (dodge, &sinew_dodge_input { points, collider, skin, tangents, curves, frame }) =
-            (get(dodge, "dodge")?, reference(input, "input")?);
-        let input = DodgeInput {
-            curves: range(curves)?,
-            points: read_points(points, "points")?,
-            tangents: optional_points(tangents, "tangents")?,
-            collider: optional_points(collider, "collider")?,
-            skin: optional_points(skin, "skin")?,
-            frame: (!frame.is_null()).then(|| reference(frame, "frame").copied()).transpose()?,
-        };
-        let uncleared = (!uncleared.is_null()).then(|| output(uncleared, "uncleared")).transpose()?;
-        let views = [(points, "points"), (collider, "collider"), (skin, "skin"), (tangents, "tangents")];
-        let (curves, found) = dodge.apply(&input, points_out(out, &views)?)?;
-        if !outcomes.is_null() {
-            let outcomes = array_mut(outcomes, curves.len(), "outcomes")?;
-            outcomes.fill(SINEW_UNTOUCHED);
-            for &(curve, outcome) in &found {
-                outcomes[curve - curves.start] = if outcome == Outcome::Bent { SINEW_BENT } else { SINEW_UNCLEARED };
+    unsafe {
+        call_on(dodge, "dodge", |dodge| {
+            let &sinew_dodge_input { points, collider, skin, tangents, curves, frame } = reference(input, "input")?;
+            let input = DodgeInput {
+                curves: range(curves)?,
+                points: read_points(points, "points")?,
+                tangents: optional_points(tangents, "tangents")?,
+                collider: optional_points(collider, "collider")?,
+                skin: optional_points(skin, "skin")?,
+                frame: (!frame.is_null()).then(|| reference(frame, "frame").copied()).transpose()?,
+            };
+            let uncleared = (!uncleared.is_null()).then(|| output(uncleared, "uncleared")).transpose()?;
+            let views = [(points, "points"), (collider, "collider"), (skin, "skin"), (tangents, "tangents")];
+            if !outcomes.is_null() {
+                let count = input.curves.as_ref().map_or(dodge.curve_count(), Range::len);
+                check_apart(out, outcomes.addr()..outcomes.addr().saturating_add(count), "outcomes")?;
             }
-        }
-        if let Some(uncleared) = uncleared {
-            uncleared.write(found.iter().filter(|(_, outcome)| *outcome == Outcome::Uncleared).count());
-        }
-        Ok(())
-    })
+            let (curves, found) = dodge.apply(&input, points_out(out, &views)?)?;
+            if !outcomes.is_null() {
+                let outcomes = array_mut(outcomes, curves.len(), "outcomes")?;
+                outcomes.fill(SINEW_UNTOUCHED);
+                for &(curve, outcome) in &found {
+                    outcomes[curve - curves.start] =
+                        if outcome == Outcome::Bent { SINEW_BENT } else { SINEW_UNCLEARED };
+                }
+            }
+            if let Some(uncleared) = uncleared {
+                uncleared.write(found.iter().filter(|(_, outcome)| *outcome == Outcome::Uncleared).count());
+            }
+            Ok(())
+        })
+    }
 }
 
 /// Writes the history of a temporal dodge to `buffer`, and its length to `size`. With a null `buffer`, it writes the
@@ -118,21 +125,26 @@ pub unsafe extern "C" fn sinew_dodge_save(
     size: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { write_saved(|buffer| get(dodge, "dodge")?.save(buffer), buffer, capacity, size) })
+    unsafe { call_on(dodge, "dodge", |dodge| write_saved(|buffer| dodge.save(buffer), buffer, capacity, size)) }
 }
 
 /// Replaces the history with one saved from a dodge of the same curves.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_dodge_restore(dodge: *mut sinew_dodge, bytes: *const u8, size: usize) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { get(dodge, "dodge")?.restore(array(bytes, size, "bytes")?) })
+    unsafe { call_on(dodge, "dodge", |dodge| dodge.restore(array(bytes, size, "bytes")?)) }
 }
 
 /// Drops the history, so that the next frame starts from no bends.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_dodge_forget(dodge: *mut sinew_dodge) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { get(dodge, "dodge").map(|dodge| dodge.forget()) })
+    unsafe {
+        call_on(dodge, "dodge", |dodge| {
+            dodge.forget();
+            Ok(())
+        })
+    }
 }
 
 /// With `debug_output`, makes a geometry of the last call: "deflections", "collision" or "repulsion".

@@ -6,7 +6,7 @@ use parking_lot::RwLock;
 
 use super::arguments::{array, output, write_array};
 use super::handles::{
-    create, free, get, get_geometry, get_params, sinew_collider, sinew_context, sinew_geometry, sinew_params,
+    call_on, create, free, get, get_geometry, get_params, sinew_collider, sinew_context, sinew_geometry, sinew_params,
 };
 use super::points::{points as read_points, points_out, sinew_points, sinew_points_out};
 use super::status::{guard, sinew_status};
@@ -192,7 +192,7 @@ pub unsafe extern "C" fn sinew_collider_move(
     points: *const sinew_points,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { get(collider, "collider")?.move_to(read_points(points, "points")?) })
+    unsafe { call_on(collider, "collider", |collider| collider.move_to(read_points(points, "points")?)) }
 }
 
 #[unsafe(no_mangle)]

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::arguments::{array, array_mut, output, text, write_array, write_lines, write_saved};
 use super::handles::{
-    create, free, get, get_geometry, get_params, sinew_context, sinew_geometry, sinew_guide_deform, sinew_guide_pose,
-    sinew_params,
+    call_on, create, free, get, get_geometry, get_params, sinew_context, sinew_geometry, sinew_guide_deform,
+    sinew_guide_pose, sinew_params,
 };
 use super::points::{optional_points, points, points_out, range, sinew_points, sinew_points_out, sinew_range};
-use super::status::{guard, sinew_status};
+use super::status::sinew_status;
 use crate::error::{invalid, suggestion};
 use crate::groom::{GuideDeform, GuidePose};
 
@@ -52,10 +52,12 @@ pub unsafe extern "C" fn sinew_guide_deform_apply(
     out: *const sinew_points_out,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let pose = GuidePose::new(get(deform, "deform")?, points(skin, "skin")?, optional_points(guides, "guides")?)?;
-        pose.points(None, points_out(out, &[(skin, "skin"), (guides, "guides")])?)
-    })
+    unsafe {
+        call_on(deform, "deform", |deform| {
+            let pose = GuidePose::new(deform, points(skin, "skin")?, optional_points(guides, "guides")?)?;
+            pose.points(None, points_out(out, &[(skin, "skin"), (guides, "guides")])?)
+        })
+    }
 }
 
 /// Counts what some curves, or the whole geometry, hold.
@@ -66,11 +68,13 @@ pub unsafe extern "C" fn sinew_guide_deform_get_info(
     out: *mut sinew_guide_deform_info,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let (point_count, curve_count) = get(deform, "deform")?.counts(range(curves)?)?;
-        output(out, "out")?.write(sinew_guide_deform_info { point_count, curve_count });
-        Ok(())
-    })
+    unsafe {
+        call_on(deform, "deform", |deform| {
+            let (point_count, curve_count) = deform.counts(range(curves)?)?;
+            output(out, "out")?.write(sinew_guide_deform_info { point_count, curve_count });
+            Ok(())
+        })
+    }
 }
 
 /// Writes the names of the attributes that a pose transforms, as `sinew_layer_get_report` writes its lines.
@@ -82,7 +86,7 @@ pub unsafe extern "C" fn sinew_guide_deform_get_transformed(
     size: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { write_lines(&get(deform, "deform")?.transformed(), buffer, capacity, size) })
+    unsafe { call_on(deform, "deform", |deform| write_lines(&deform.transformed(), buffer, capacity, size)) }
 }
 
 /// Writes what Sinew found while it captured, as `sinew_layer_get_report` does.
@@ -94,7 +98,7 @@ pub unsafe extern "C" fn sinew_guide_deform_get_report(
     size: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { write_lines(get(deform, "deform")?.report(), buffer, capacity, size) })
+    unsafe { call_on(deform, "deform", |deform| write_lines(deform.report(), buffer, capacity, size)) }
 }
 
 /// Writes a list to `out`, and its length to `count`. With a null `out`, it writes the length alone. The lists are
@@ -109,23 +113,25 @@ pub unsafe extern "C" fn sinew_guide_deform_get_list(
     count: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let (deform, count) = (get(deform, "deform")?, output(count, "count")?);
-        let list = match text(name, "name")? {
-            "uncaptured" => deform.uncaptured().to_vec(),
-            "reversed" => deform.reversed(),
-            "reversed_guides" => deform.reversed_guides(),
-            other => {
-                let hint = suggestion(other, ["uncaptured", "reversed", "reversed_guides"]);
-                return Err(invalid!("there is no list '{other}'; {hint}"));
+    unsafe {
+        call_on(deform, "deform", |deform| {
+            let count = output(count, "count")?;
+            let list = match text(name, "name")? {
+                "uncaptured" => deform.uncaptured().to_vec(),
+                "reversed" => deform.reversed(),
+                "reversed_guides" => deform.reversed_guides(),
+                other => {
+                    let hint = suggestion(other, ["uncaptured", "reversed", "reversed_guides"]);
+                    return Err(invalid!("there is no list '{other}'; {hint}"));
+                }
+            };
+            if !out.is_null() {
+                write_array(bytemuck::cast_slice(&list), out, capacity.min(list.len()), "capacity")?;
             }
-        };
-        if !out.is_null() {
-            write_array(bytemuck::cast_slice(&list), out, capacity.min(list.len()), "capacity")?;
-        }
-        count.write(list.len());
-        Ok(())
-    })
+            count.write(list.len());
+            Ok(())
+        })
+    }
 }
 
 /// Sets the attributes `guides`, `weights`, `skin_weight` and, per point, `guide_u` on the geometry that was captured.
@@ -135,7 +141,7 @@ pub unsafe extern "C" fn sinew_guide_deform_add_weights(
     hair: *mut sinew_geometry,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { get(deform, "deform")?.add_weights(Arc::make_mut(&mut get(hair, "hair")?.write())) })
+    unsafe { call_on(deform, "deform", |deform| deform.add_weights(Arc::make_mut(&mut get(hair, "hair")?.write()))) }
 }
 
 /// Writes the whole capture to `buffer`, and its length to `size`. With a null `buffer`, it writes the length alone.
@@ -147,7 +153,7 @@ pub unsafe extern "C" fn sinew_guide_deform_save(
     size: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { write_saved(|buffer| get(deform, "deform")?.save(buffer), buffer, capacity, size) })
+    unsafe { call_on(deform, "deform", |deform| write_saved(|buffer| deform.save(buffer), buffer, capacity, size)) }
 }
 
 /// Makes a capture from saved bytes. It deforms, whatever mode it was made in.
@@ -193,7 +199,7 @@ pub unsafe extern "C" fn sinew_guide_pose_get_points(
     out: *const sinew_points_out,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { get(pose, "pose")?.points(range(curves)?, points_out(out, &[])?) })
+    unsafe { call_on(pose, "pose", |pose| pose.points(range(curves)?, points_out(out, &[])?)) }
 }
 
 /// Writes one of the attributes to transform to `out`, which has room for `capacity` numbers. `count` gets how many
@@ -209,17 +215,19 @@ pub unsafe extern "C" fn sinew_guide_pose_get_attribute(
     width: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let (pose, name, curves) = (get(pose, "pose")?, text(name, "name")?, range(curves)?);
-        let (count, width) = (output(count, "count")?, output(width, "width")?);
-        let shape = pose.attribute_shape(name, curves.clone())?;
-        if !out.is_null() {
-            pose.attribute(name, curves, array_mut(out, capacity, "out")?)?;
-        }
-        count.write(shape.0);
-        width.write(shape.1);
-        Ok(())
-    })
+    unsafe {
+        call_on(pose, "pose", |pose| {
+            let (name, curves) = (text(name, "name")?, range(curves)?);
+            let (count, width) = (output(count, "count")?, output(width, "width")?);
+            let shape = pose.attribute_shape(name, curves.clone())?;
+            if !out.is_null() {
+                pose.attribute(name, curves, array_mut(out, capacity, "out")?)?;
+            }
+            count.write(shape.0);
+            width.write(shape.1);
+            Ok(())
+        })
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -1,13 +1,13 @@
 //! Opaque handles. All point to one enum, so that a handle of the wrong kind is an error.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
 
 use super::arguments::{array, output, reference};
-use super::status::guard;
+use super::status::{caught, guard, sinew_status};
 use crate::context::Context;
-use crate::error::{Result, invalid};
+use crate::error::{Error, ErrorKind, Result, invalid};
 use crate::geometry::{Collider, Geometry};
 use crate::groom::{Dodge, GuideDeform, GuidePose};
 use crate::layers::{Layer, Rider, Simulation, Timeline};
@@ -84,10 +84,43 @@ handles! {
     sinew_dodge => Dodge(Box<Dodge>),
 }
 
+/// What a handle points to.
+struct Slot {
+    object: Object,
+    /// The message of a panic in a call on it, which may have left it half changed.
+    fault: OnceLock<String>,
+}
+
+/// Whether or not it has had a fault.
+unsafe fn open<'a, H: Handle>(handle: *const H, name: &str) -> Result<(&'a H::Value, &'a OnceLock<String>)> {
+    // SAFETY: by the contract a handle is null or comes from `create`, which makes a `Slot`.
+    let Slot { object, fault } = unsafe { reference(handle.cast::<Slot>(), name) }?;
+    Ok((H::unwrap(object).ok_or_else(|| invalid!("'{name}' is a {}, not a {}", object.name(), H::NAME))?, fault))
+}
+
 pub(super) unsafe fn get<'a, H: Handle>(handle: *const H, name: &str) -> Result<&'a H::Value> {
-    // SAFETY: by the contract a handle is null or comes from `create`, which makes an `Object`.
-    let object = unsafe { reference(handle.cast::<Object>(), name) }?;
-    H::unwrap(object).ok_or_else(|| invalid!("'{name}' is a {}, not a {}", object.name(), H::NAME))
+    // SAFETY: the contract.
+    let (value, fault) = unsafe { open(handle, name) }?;
+    let disabled = |message| Error::new(ErrorKind::Internal, format!("'{name}' is disabled by an earlier {message}"));
+    fault.get().map_or(Ok(value), |message| Err(disabled(message)))
+}
+
+/// Guards a call on an object, and disables that if the call panics.
+pub(super) unsafe fn call_on<H: Handle>(
+    handle: *const H,
+    name: &str,
+    call: impl FnOnce(&H::Value) -> Result<()>,
+) -> sinew_status {
+    guard(|| {
+        // SAFETY: the contract.
+        let (value, fault) = unsafe { (get(handle, name)?, open(handle, name)?.1) };
+        let mut has_returned = false;
+        caught(|| call(value).inspect_err(|_| has_returned = true)).inspect_err(|error| {
+            if !has_returned {
+                fault.get_or_init(|| error.message.clone());
+            }
+        })
+    })
 }
 
 pub(super) unsafe fn get_all<H: Handle<Value: Clone>>(
@@ -118,28 +151,54 @@ pub(super) unsafe fn get_geometry(geometry: *const sinew_geometry, name: &str) -
 }
 
 /// Writes a handle to what `make` returns, or null if it fails.
-pub(super) unsafe fn create<H: Handle>(
-    out: *mut *mut H,
-    make: impl FnOnce() -> Result<H::Value>,
-) -> super::status::sinew_status {
+pub(super) unsafe fn create<H: Handle>(out: *mut *mut H, make: impl FnOnce() -> Result<H::Value>) -> sinew_status {
     guard(|| {
         // SAFETY: the contract.
         let out = unsafe { output(out, "out") }?.write(std::ptr::null_mut());
-        *out = Box::into_raw(Box::new(H::wrap(make()?))).cast();
+        *out = Box::into_raw(Box::new(Slot { object: H::wrap(make()?), fault: OnceLock::new() })).cast();
         Ok(())
     })
 }
 
 /// Null is allowed.
-pub(super) unsafe fn free<H: Handle>(handle: *mut H) -> super::status::sinew_status {
+pub(super) unsafe fn free<H: Handle>(handle: *mut H) -> sinew_status {
     guard(|| {
         if !handle.is_null() {
             // SAFETY: the handle came from `Box::into_raw` in `create`, and by the contract is not used again.
             unsafe {
-                get(handle, "handle")?;
-                drop(Box::from_raw(handle.cast::<Object>()));
+                open(handle, "handle")?;
+                drop(Box::from_raw(handle.cast::<Slot>()));
             }
         }
         Ok(())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::CStr;
+    use std::ptr::{null, null_mut};
+
+    use super::super::context::{sinew_context_free, sinew_context_new, sinew_context_set_callbacks};
+    use super::super::status::{SINEW_INTERNAL_ERROR, SINEW_OK, sinew_last_error};
+    use super::*;
+
+    #[test]
+    fn a_panic_on_any_thread_keeps_its_message_and_disables_only_its_object() {
+        let [mut faulty, mut other] = [null_mut(); 2];
+        // SAFETY: the handles are used as the header says.
+        unsafe {
+            assert_eq!([sinew_context_new(null(), &mut faulty), sinew_context_new(null(), &mut other)], [SINEW_OK; 2]);
+            let status = call_on(faulty, "context", |context| {
+                context.for_each(0..10_000, |item| assert!(item != 7000, "item {item} is unlucky"));
+                Ok(())
+            });
+            let message = || CStr::from_ptr(sinew_last_error()).to_str().unwrap();
+            assert!(status == SINEW_INTERNAL_ERROR && message().ends_with("item 7000 is unlucky"));
+            assert_eq!(sinew_context_set_callbacks(faulty, null()), SINEW_INTERNAL_ERROR);
+            assert!(message().starts_with("'context' is disabled") && message().ends_with("item 7000 is unlucky"));
+            assert_eq!(sinew_context_set_callbacks(other, null()), SINEW_OK);
+            assert_eq!([sinew_context_free(faulty), sinew_context_free(other)], [SINEW_OK; 2]);
+        }
+    }
 }

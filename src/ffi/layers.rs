@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::arguments::{output, text, write_lines};
 use super::geometry::shared;
 use super::handles::{
-    create, free, get, get_all, get_geometry, get_params, sinew_collider, sinew_context, sinew_geometry, sinew_layer,
-    sinew_params, sinew_rider,
+    call_on, create, free, get, get_all, get_geometry, get_params, sinew_collider, sinew_context, sinew_geometry,
+    sinew_layer, sinew_params, sinew_rider,
 };
 use super::points::{points_out, sinew_points_out};
-use super::status::{guard, sinew_status};
+use super::status::sinew_status;
 use crate::layers::{Layer, LayerInfo, Rider};
 
 #[repr(C)]
@@ -55,28 +55,27 @@ pub unsafe extern "C" fn sinew_layer_new(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_layer_set(layer: *mut sinew_layer, params: *const sinew_params) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let layer = get(layer, "layer")?;
-        layer.set(&get_params(params, layer.kind())?)
-    })
+    unsafe { call_on(layer, "layer", |layer| layer.set(&get_params(params, layer.kind())?)) }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_layer_get_info(layer: *const sinew_layer, out: *mut sinew_layer_info) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let LayerInfo { point_count, node_count, tet_count, attachment_count, substeps, element_size } =
-            get(layer, "layer")?.info();
-        output(out, "out")?.write(sinew_layer_info {
-            point_count,
-            node_count,
-            tet_count,
-            attachment_count,
-            substeps,
-            element_size,
-        });
-        Ok(())
-    })
+    unsafe {
+        call_on(layer, "layer", |layer| {
+            let LayerInfo { point_count, node_count, tet_count, attachment_count, substeps, element_size } =
+                layer.info();
+            output(out, "out")?.write(sinew_layer_info {
+                point_count,
+                node_count,
+                tet_count,
+                attachment_count,
+                substeps,
+                element_size,
+            });
+            Ok(())
+        })
+    }
 }
 
 /// Writes the input geometry's points, deformed, in input order.
@@ -86,7 +85,7 @@ pub unsafe extern "C" fn sinew_layer_get_points(
     out: *const sinew_points_out,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { get(layer, "layer")?.points(points_out(out, &[])?) })
+    unsafe { call_on(layer, "layer", |layer| layer.points(points_out(out, &[])?)) }
 }
 
 /// Makes a geometry of the layer as it is now. `name` is "solid", "surface", "enclosure", "strain" or "attachments";
@@ -111,7 +110,7 @@ pub unsafe extern "C" fn sinew_layer_get_report(
     size: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { write_lines(&get(layer, "layer")?.report(), buffer, capacity, size) })
+    unsafe { call_on(layer, "layer", |layer| write_lines(&layer.report(), buffer, capacity, size)) }
 }
 
 /// Likewise writes the lines of the report that may need the user's attention.
@@ -123,7 +122,7 @@ pub unsafe extern "C" fn sinew_layer_get_warnings(
     size: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { write_lines(&get(layer, "layer")?.warnings(), buffer, capacity, size) })
+    unsafe { call_on(layer, "layer", |layer| write_lines(&layer.warnings(), buffer, capacity, size)) }
 }
 
 /// Makes a handle to its surface, which moves with each step: for `on`, or as the collider or skin of a dodge.
@@ -160,7 +159,7 @@ pub unsafe extern "C" fn sinew_rider_get_points(
     out: *const sinew_points_out,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { get(rider, "rider")?.points(points_out(out, &[])?) })
+    unsafe { call_on(rider, "rider", |rider| rider.points(points_out(out, &[])?)) }
 }
 
 #[unsafe(no_mangle)]

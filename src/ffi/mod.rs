@@ -8,6 +8,7 @@ mod arguments;
 mod attributes;
 mod context;
 mod dodge;
+mod float_mode;
 mod geometry;
 mod guide_deform;
 mod handles;

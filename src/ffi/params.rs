@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use parking_lot::Mutex;
 
 use super::arguments::{output, reference, text, texts};
-use super::handles::{create, free, get, get_geometry, sinew_geometry, sinew_params};
+use super::handles::{call_on, create, free, get_geometry, sinew_geometry, sinew_params};
 use super::status::{guard, sinew_status};
 use crate::error::{ensure, invalid};
 use crate::params::{Params, TABLES, Table, ValueType};
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn sinew_params_new(kind: *const c_char, out: *mut *mut si
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_params_set(params: *mut sinew_params, name: *const c_char, value: f64) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { get(params, "params")?.lock().set(text(name, "name")?, value) })
+    unsafe { call_on(params, "params", |params| params.lock().set(text(name, "name")?, value)) }
 }
 
 /// `value` points to three numbers.
@@ -68,9 +68,11 @@ pub unsafe extern "C" fn sinew_params_set_vector(
     value: *const f64,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        get(params, "params")?.lock().set_vector(text(name, "name")?, *reference(value.cast(), "value")?)
-    })
+    unsafe {
+        call_on(params, "params", |params| {
+            params.lock().set_vector(text(name, "name")?, *reference(value.cast(), "value")?)
+        })
+    }
 }
 
 /// Sets a paintable parameter for the part with this `muscle_id` or `name`.
@@ -82,7 +84,9 @@ pub unsafe extern "C" fn sinew_params_set_for_part(
     value: f64,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { get(params, "params")?.lock().set_for_part(text(name, "name")?, text(part, "part")?, value) })
+    unsafe {
+        call_on(params, "params", |params| params.lock().set_for_part(text(name, "name")?, text(part, "part")?, value))
+    }
 }
 
 /// Sets a list of names, in which `*` stands for any text and `?` for any character. It is for one part or, with a
@@ -96,10 +100,12 @@ pub unsafe extern "C" fn sinew_params_set_names(
     count: usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let part = (!part.is_null()).then(|| text(part, "part")).transpose()?;
-        get(params, "params")?.lock().set_names(text(name, "name")?, part, texts(names, count, "names")?)
-    })
+    unsafe {
+        call_on(params, "params", |params| {
+            let part = (!part.is_null()).then(|| text(part, "part")).transpose()?;
+            params.lock().set_names(text(name, "name")?, part, texts(names, count, "names")?)
+        })
+    }
 }
 
 /// Sets a text, a choice by its word, or a list of one name.
@@ -110,7 +116,7 @@ pub unsafe extern "C" fn sinew_params_set_text(
     value: *const c_char,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { get(params, "params")?.lock().set_text(text(name, "name")?, text(value, "value")?) })
+    unsafe { call_on(params, "params", |params| params.lock().set_text(text(name, "name")?, text(value, "value")?)) }
 }
 
 /// Sets a geometry, as it is now.
@@ -121,9 +127,11 @@ pub unsafe extern "C" fn sinew_params_set_geometry(
     geometry: *const sinew_geometry,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        get(params, "params")?.lock().set_geometry(text(name, "name")?, get_geometry(geometry, "geometry")?)
-    })
+    unsafe {
+        call_on(params, "params", |params| {
+            params.lock().set_geometry(text(name, "name")?, get_geometry(geometry, "geometry")?)
+        })
+    }
 }
 
 #[unsafe(no_mangle)]

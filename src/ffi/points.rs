@@ -78,10 +78,11 @@ pub(super) unsafe fn points<'a>(view: *const sinew_points, name: &str) -> Result
     // SAFETY: by the contract the view is valid, and so is the memory that it spans.
     unsafe {
         let view = reference(view, name)?;
-        let (Layout { is_double, length, stride, .. }, name) = (layout(view, name)?, format!("{name}.data"));
+        let Layout { is_double, length, stride, .. } = layout(view, name)?;
+        let name = format_args!("{name}.data");
         Ok(match is_double {
-            true => Points::F64(Strided { values: array(view.data.cast(), length, &name)?, stride }),
-            false => Points::F32(Strided { values: array(view.data.cast(), length, &name)?, stride }),
+            true => Points::F64(Strided { values: array(view.data.cast(), length, name)?, stride }),
+            false => Points::F32(Strided { values: array(view.data.cast(), length, name)?, stride }),
         })
     }
 }
@@ -91,6 +92,23 @@ pub(super) unsafe fn optional_points<'a>(view: *const sinew_points, name: &str) 
     (!view.is_null()).then(|| unsafe { points(view, name) }).transpose()
 }
 
+unsafe fn out_layout(view: *const sinew_points_out) -> Result<(*mut c_void, Layout)> {
+    // SAFETY: the contract.
+    let &sinew_points_out { data, count, stride, precision } = unsafe { reference(view, "out") }?;
+    Ok((data, layout(&sinew_points { data, count, stride, precision }, "out")?))
+}
+
+/// Fails if the output has any of the `other` addresses.
+pub(super) unsafe fn check_apart(view: *const sinew_points_out, other: Range<usize>, name: &str) -> Result<()> {
+    // SAFETY: the contract.
+    let bytes = unsafe { out_layout(view) }?.1.bytes;
+    ensure!(
+        bytes.end <= other.start || other.end <= bytes.start,
+        "'out' overlaps '{name}'; give it a buffer of its own"
+    );
+    Ok(())
+}
+
 /// `inputs` are the call's other views, with their names. Null ones are skipped.
 pub(super) unsafe fn points_out<'a>(
     view: *const sinew_points_out,
@@ -98,15 +116,9 @@ pub(super) unsafe fn points_out<'a>(
 ) -> Result<PointsMut<'a>> {
     // SAFETY: as in `points`. The overlap check keeps the mutable slice apart from the call's shared ones.
     unsafe {
-        let &sinew_points_out { data, count, stride, precision } = reference(view, "out")?;
-        let Layout { is_double, length, stride, bytes } =
-            layout(&sinew_points { data, count, stride, precision }, "out")?;
+        let (data, Layout { is_double, length, stride, .. }) = out_layout(view)?;
         for &(input, name) in inputs.iter().filter(|(input, _)| !input.is_null()) {
-            let other = layout(reference(input, name)?, name)?.bytes;
-            ensure!(
-                bytes.end <= other.start || other.end <= bytes.start,
-                "'out' overlaps '{name}'; give it a buffer of its own"
-            );
+            check_apart(view, layout(reference(input, name)?, name)?.bytes, name)?;
         }
         Ok(match is_double {
             true => PointsMut::F64(StridedMut { values: array_mut(data.cast(), length, "out.data")?, stride }),

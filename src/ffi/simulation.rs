@@ -2,20 +2,15 @@
 
 use std::sync::Arc;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use super::arguments::{array, write_saved};
 use super::handles::{
-    create, free, get, get_all, get_params, sinew_collider, sinew_context, sinew_layer, sinew_params, sinew_simulation,
+    call_on, create, free, get, get_all, get_params, sinew_collider, sinew_context, sinew_layer, sinew_params,
+    sinew_simulation,
 };
-use super::status::{guard, sinew_status};
-use crate::error::Result;
+use super::status::sinew_status;
 use crate::layers::{Simulation, exclusive};
-
-unsafe fn lock<'a>(simulation: *const sinew_simulation) -> Result<MutexGuard<'a, Simulation>> {
-    // SAFETY: the contract.
-    exclusive(unsafe { get(simulation, "simulation") }?, "simulation")
-}
 
 /// Makes a simulation of layers in any order, with parameters of the kind "simulation".
 /// `colliders` keep the layers out. Surfaces that layers are attached to need not be among them.
@@ -45,14 +40,14 @@ pub unsafe extern "C" fn sinew_simulation_new(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_simulation_step(simulation: *mut sinew_simulation, seconds: f64) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { lock(simulation) }?.step(seconds))
+    unsafe { call_on(simulation, "simulation", |simulation| exclusive(simulation, "simulation")?.step(seconds)) }
 }
 
 /// Takes supports and colliders to where they were last moved, and lets the layers come to rest there without inertia.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_simulation_settle(simulation: *mut sinew_simulation) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { lock(simulation) }?.settle())
+    unsafe { call_on(simulation, "simulation", |simulation| exclusive(simulation, "simulation")?.settle()) }
 }
 
 /// Writes the state to `buffer`, and its length to `size`. With a null `buffer`, it writes the length alone.
@@ -64,7 +59,11 @@ pub unsafe extern "C" fn sinew_simulation_save(
     size: *mut usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { write_saved(|buffer| lock(simulation)?.save(buffer), buffer, capacity, size) })
+    unsafe {
+        call_on(simulation, "simulation", |simulation| {
+            write_saved(|buffer| exclusive(simulation, "simulation")?.save(buffer), buffer, capacity, size)
+        })
+    }
 }
 
 /// Returns to a state saved from this simulation, or from one made of the same input.
@@ -75,7 +74,11 @@ pub unsafe extern "C" fn sinew_simulation_restore(
     size: usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { lock(simulation)?.restore(array(bytes, size, "bytes")?) })
+    unsafe {
+        call_on(simulation, "simulation", |simulation| {
+            exclusive(simulation, "simulation")?.restore(array(bytes, size, "bytes")?)
+        })
+    }
 }
 
 #[unsafe(no_mangle)]

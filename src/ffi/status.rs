@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ffi::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::float_mode::as_default;
 use crate::error::{Error, ErrorKind, Result};
 
 /// What a call returns. After anything but `SINEW_OK`, nothing has changed and `sinew_last_error` says why.
@@ -18,7 +19,7 @@ pub const SINEW_LIMIT_EXCEEDED: sinew_status = 3;
 pub const SINEW_CANCELLED: sinew_status = 4;
 /// A step did not stay finite, and was undone.
 pub const SINEW_DIVERGED: sinew_status = 5;
-/// A fault in Sinew.
+/// A fault in Sinew. The object that the call was on refuses all further calls but its `_free`.
 pub const SINEW_INTERNAL_ERROR: sinew_status = 6;
 
 const MESSAGE_BYTES: usize = 1024;
@@ -41,17 +42,23 @@ pub extern "C" fn sinew_version() -> *const c_char {
 }
 
 pub(super) fn guard(call: impl FnOnce() -> Result<()>) -> sinew_status {
-    let error = match catch_unwind(AssertUnwindSafe(call)) {
-        Ok(Ok(())) => return SINEW_OK,
-        Ok(Err(error)) => error,
-        Err(panic) => {
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Error::new(
-                ErrorKind::Internal,
-                format!("internal error, please report it: {}", text.unwrap_or("no message")),
-            )
-        }
-    };
+    let (mut call, mut status) = (Some(call), SINEW_OK);
+    as_default(|| status = call.take().map_or(Ok(()), caught).map_or_else(reported, |()| SINEW_OK));
+    status
+}
+
+/// Turns a panic into an error with its message.
+pub(super) fn caught(call: impl FnOnce() -> Result<()>) -> Result<()> {
+    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::new(
+            ErrorKind::Internal,
+            format!("internal error, please report it: {}", text.unwrap_or("no message")),
+        ))
+    })
+}
+
+fn reported(error: Error) -> sinew_status {
     let mut bytes = [0; MESSAGE_BYTES];
     let length = error.message.floor_char_boundary(MESSAGE_BYTES - 1);
     bytes[..length].copy_from_slice(&error.message.as_bytes()[..length]);

@@ -1,11 +1,10 @@
 //! Playing, scrubbing and skipping through a simulation's frames.
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use super::arguments::{array, output};
-use super::handles::{create, free, get, get_params, sinew_params, sinew_simulation, sinew_timeline};
-use super::status::{guard, sinew_status};
-use crate::error::Result;
+use super::handles::{call_on, create, free, get, get_params, sinew_params, sinew_simulation, sinew_timeline};
+use super::status::sinew_status;
 use crate::layers::{Timeline, exclusive};
 
 #[repr(C)]
@@ -14,11 +13,6 @@ pub struct sinew_timeline_info {
     pub frame: f64,
     pub cached_frames: usize,
     pub cached_bytes: usize,
-}
-
-unsafe fn lock<'a>(timeline: *const sinew_timeline) -> Result<MutexGuard<'a, Timeline>> {
-    // SAFETY: the contract.
-    exclusive(unsafe { get(timeline, "timeline") }?, "timeline")
 }
 
 /// Takes the simulation as it is now for the start frame, with parameters of the kind "timeline". From then on, step
@@ -44,10 +38,12 @@ pub unsafe extern "C" fn sinew_timeline_seek(
     next: *mut f64,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        output(next, "next")?.write(lock(timeline)?.seek(frame)?.unwrap_or(f64::NAN));
-        Ok(())
-    })
+    unsafe {
+        call_on(timeline, "timeline", |timeline| {
+            output(next, "next")?.write(exclusive(timeline, "timeline")?.seek(frame)?.unwrap_or(f64::NAN));
+            Ok(())
+        })
+    }
 }
 
 /// Steps to a later frame, once colliders and parameters are set for it. That is `next`, or any frame past it for a
@@ -55,14 +51,14 @@ pub unsafe extern "C" fn sinew_timeline_seek(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_timeline_step(timeline: *mut sinew_timeline, frame: f64) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { lock(timeline) }?.step(frame))
+    unsafe { call_on(timeline, "timeline", |timeline| exclusive(timeline, "timeline")?.step(frame)) }
 }
 
 /// Drops the states from `frame` on, but for the start. Call it when the animation has changed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sinew_timeline_forget(timeline: *mut sinew_timeline, frame: f64) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { lock(timeline) }?.forget(frame))
+    unsafe { call_on(timeline, "timeline", |timeline| exclusive(timeline, "timeline")?.forget(frame)) }
 }
 
 /// Takes what `sinew_simulation_save` wrote at a whole frame, such as from a host's cache, and drops later states.
@@ -74,7 +70,11 @@ pub unsafe extern "C" fn sinew_timeline_restore(
     size: usize,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe { lock(timeline)?.restore(frame, array(bytes, size, "bytes")?) })
+    unsafe {
+        call_on(timeline, "timeline", |timeline| {
+            exclusive(timeline, "timeline")?.restore(frame, array(bytes, size, "bytes")?)
+        })
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -83,15 +83,17 @@ pub unsafe extern "C" fn sinew_timeline_get_info(
     out: *mut sinew_timeline_info,
 ) -> sinew_status {
     // SAFETY: the contract.
-    guard(|| unsafe {
-        let (frame, cached_frames, cached_bytes) = lock(timeline)?.info();
-        output(out, "out")?.write(sinew_timeline_info {
-            frame: frame.unwrap_or(f64::NAN),
-            cached_frames,
-            cached_bytes,
-        });
-        Ok(())
-    })
+    unsafe {
+        call_on(timeline, "timeline", |timeline| {
+            let (frame, cached_frames, cached_bytes) = exclusive(timeline, "timeline")?.info();
+            output(out, "out")?.write(sinew_timeline_info {
+                frame: frame.unwrap_or(f64::NAN),
+                cached_frames,
+                cached_bytes,
+            });
+            Ok(())
+        })
+    }
 }
 
 #[unsafe(no_mangle)]

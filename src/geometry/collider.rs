@@ -45,6 +45,10 @@ pub struct Collider {
 
 impl Collider {
     pub fn new(context: &Arc<Context>, mesh: &Geometry, params: &Params) -> Result<Arc<Self>> {
+        context.cancellable(|| Self::of_mesh(context, mesh, params))
+    }
+
+    fn of_mesh(context: &Arc<Context>, mesh: &Geometry, params: &Params) -> Result<Arc<Self>> {
         let settings = ColliderSettings::read(params, context.meters_per_unit)?;
         let tpose = mesh.in_tpose()?;
         let modelled = tpose.as_ref().unwrap_or(mesh);

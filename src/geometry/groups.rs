@@ -1,5 +1,6 @@
 //! Lists of indices per key, in one allocation: adjacency and membership.
 
+use crate::cancel::{self, Polled};
 use std::collections::VecDeque;
 
 #[derive(Clone, Default)]
@@ -12,12 +13,12 @@ impl Groups {
     /// Sorts `(key, member)` pairs by key, and keeps their order otherwise.
     pub fn new(keys: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let mut offsets = vec![0u32; keys + 1];
-        pairs.clone().for_each(|(key, _)| offsets[key as usize + 1] += 1);
+        pairs.clone().polled().for_each(|(key, _)| offsets[key as usize + 1] += 1);
         for key in 0..keys {
             offsets[key + 1] += offsets[key];
         }
         let (mut members, mut next) = (vec![0; offsets[keys] as usize], offsets.clone());
-        pairs.for_each(|(key, member)| {
+        pairs.polled().for_each(|(key, member)| {
             members[next[key as usize] as usize] = member;
             next[key as usize] += 1;
         });
@@ -56,6 +57,7 @@ impl Groups {
     pub fn flood<T: Copy>(&self, values: &mut [Option<T>]) {
         let mut queue: VecDeque<u32> = (0..values.len() as u32).filter(|&key| values[key as usize].is_some()).collect();
         while let Some(key) = queue.pop_front() {
+            cancel::poll_sometimes(key as usize);
             for &next in self.of(key) {
                 if values[next as usize].is_none() {
                     values[next as usize] = values[key as usize];

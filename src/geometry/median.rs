@@ -3,9 +3,11 @@
 use glam::DVec3;
 
 use super::{bounds, slanted_axis};
+use crate::cancel;
 
 /// Moves the `count` items that lie lowest along their longest extent to the front.
 pub(crate) fn median_cut<T>(items: &mut [T], centre: &impl Fn(&T) -> DVec3, count: usize) {
+    cancel::poll();
     let (low, high) = bounds(items.iter().map(centre));
     let direction = DVec3::AXES[slanted_axis(high - low)] + DVec3::new(1.3e-3, 0.37e-3, 0.11e-3);
     items.select_nth_unstable_by(count, |a, b| centre(a).dot(direction).total_cmp(&centre(b).dot(direction)));

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::{Groups, area_vector};
+use crate::cancel::Polled;
 
 /// One triangle's use of an edge. `ends` is ascending, and `forward` says whether the triangle runs that way.
 #[derive(Clone, Copy)]
@@ -15,7 +16,7 @@ pub(super) struct EdgeUse {
 /// Calls `visit` with all uses of each edge, in ascending order of edges.
 pub(super) fn for_each_edge(points: usize, triangles: &[[u32; 3]], mut visit: impl FnMut(&[EdgeUse])) {
     let mut uses = Vec::new();
-    for (point, around) in (0..).zip(Groups::around_points(points, triangles).iter()) {
+    for (point, around) in (0..).zip(Groups::around_points(points, triangles).iter()).polled() {
         uses.clear();
         for &triangle in around {
             let [a, b, c] = triangles[triangle as usize];

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::surface::position_key;
 use super::{Attribute, DisjointSets, Domain, Geometry};
+use crate::cancel::Polled;
 use crate::error::{Result, invalid, suggestion};
 
 #[derive(Clone)]
@@ -77,14 +78,14 @@ fn number<K: Copy + Eq + std::hash::Hash>(
             names.len() as u32 - 1
         })
     });
-    let numbers = numbered.collect();
+    let numbers = numbered.polled().collect();
     (names, numbers)
 }
 
 fn connected_pieces(geometry: &Geometry) -> (Vec<String>, Vec<u32>) {
     let mut pieces = DisjointSets::new(geometry.primitive_count());
     let mut first_user = FxHashMap::default();
-    for primitive in 0..geometry.primitive_count() {
+    for primitive in (0..geometry.primitive_count()).polled() {
         for point in geometry.corners(primitive) {
             let first = *first_user.entry(position_key(geometry.points()[point])).or_insert(primitive as u32);
             pieces.join(first, primitive as u32);

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::{Groups, Pose, median_order};
+use crate::cancel;
 use crate::simd::{LANES, Offsets};
 
 const MOST_NEIGHBOURS: usize = 64;
@@ -66,6 +67,7 @@ impl Patches {
             surface.fans.of(from).iter().filter(|&&at| surface.triangles[at as usize].contains(&to)).nth(1).is_none()
         };
         for patch in &mut grown {
+            cancel::poll();
             let count = patch.used.count_ones() as usize;
             for (lane, &point) in patch.points[..count].iter().enumerate() {
                 patch.own |= u16::from(!std::mem::replace(&mut is_owned[point as usize], true)) << lane;
@@ -86,6 +88,7 @@ impl Patches {
         let around = |reached: &dyn Fn(u32) -> Vec<u32>| {
             let mut pairs = Vec::new();
             for number in 0..grown.len() as u32 {
+                cancel::poll();
                 let mut others = reached(number);
                 others.sort_unstable();
                 others.dedup();
@@ -114,6 +117,7 @@ fn grow(pose: &Pose) -> Vec<Patch> {
         if is_taken[seed as usize] {
             continue;
         }
+        cancel::poll();
         let first = surface.triangles[seed as usize][0];
         let (mut patch, mut count, mut edges) = (Patch { points: [first; LANES], ..Patch::default() }, 0, 0);
         // Each with how many of its corners the patch lacks.

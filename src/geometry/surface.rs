@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::orient::{for_each_edge, orient_consistently};
 use super::triangulate::triangulate;
 use super::{DisjointSets, Geometry, Groups, Parts, Primitive, Winding, boundary, distinct_corners};
+use crate::cancel::Polled;
 use crate::error::{Result, ensure};
 
 /// Which open edges are stitched where their points coincide.
@@ -38,7 +39,7 @@ impl Surface {
         geometry.expect(Primitive::Polygons, role)?;
         let points = geometry.points();
         let (mut triangles, mut polygons) = (Vec::new(), Vec::new());
-        for polygon in 0..geometry.primitive_count() {
+        for polygon in (0..geometry.primitive_count()).polled() {
             triangulate(points, &geometry.indices()[geometry.span(polygon)], &mut triangles);
             polygons.resize(triangles.len(), polygon as u32);
         }
@@ -49,6 +50,7 @@ impl Surface {
             .map(|triangle| triangle.map(|point| stitched[point as usize]))
             .map(|[a, b, c]| if geometry.winding == Winding::Clockwise { [a, c, b] } else { [a, b, c] })
             .zip(polygons)
+            .polled()
             .filter(|&(corners, polygon)| {
                 distinct_corners(corners).is_some_and(|key| seen.insert((key, parts.of_primitive[polygon as usize])))
             })
@@ -137,7 +139,7 @@ fn stitch(points: &[DVec3], triangles: &[[u32; 3]], group: impl Fn(usize) -> u32
         true => *first.entry((position_key(points[point]), group(point))).or_insert(point as u32),
         false => point as u32,
     });
-    stitched.collect()
+    stitched.polled().collect()
 }
 
 /// Equal for equal positions. Adding zero turns -0 into 0.

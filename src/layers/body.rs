@@ -13,6 +13,7 @@ use super::slide::Slider;
 use super::supports::{Seat, Supports};
 use super::tissue::TissueCell;
 use super::touch::Hull;
+use crate::cancel::Polled;
 use crate::context::Context;
 use crate::meshing::{Shell, Solid};
 use crate::solver::{Model, Stencil};
@@ -206,7 +207,7 @@ impl Body {
     pub fn finished(mut self) -> Self {
         let model = &self.model;
         self.groups = vec![Group::default(); self.paint.places.len()];
-        for tet in &model.tets {
+        for tet in model.tets.iter().polled() {
             let (shape, group) = (model.shape(tet), &mut self.groups[tet.group as usize]);
             let free = tet.nodes.iter().filter(|&&node| model.inverse_masses[node as usize] > 0.0).count();
             group.mobility += shape.volume * model.mobility(tet, &shape);

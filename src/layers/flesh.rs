@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 
 use super::input::Input;
 use super::paint::{Overlay, Paint, Values};
+use crate::cancel::Polled;
 use crate::context::Context;
 use crate::error::{Result, ensure, invalid, suggestion};
 use crate::geometry::{Domain, Geometry, Groups, Parts, Primitive, SurfacePoint};
@@ -54,6 +55,7 @@ impl Filling<'_> {
         let surfaces = if self.has_parts { input.part_surfaces() } else { vec![input.rest.surface.triangles.clone()] };
         let extent = Extent::of(&input.rest.points, surfaces.iter().map(Vec::as_slice));
         let span = extent.element_size(0.0, self.cells_across)?;
+        extent.check_needles(span)?;
         let given = self.solid.map_or(Ok(None), |solid| Geometry::given(solid, Primitive::Tets))?;
         context.checkpoint("meshing", 0.0)?;
         let (solid, overlay) = if input.is_solid() {
@@ -185,7 +187,7 @@ pub(super) fn stencil(solid: &Solid, cell: usize, point: DVec3) -> Stencil {
 /// A model without links. The tetrahedra of cell `i` follow each other, in group `i`.
 pub(super) fn model(solid: &Solid, densities: &Values, fibre: impl Fn(usize) -> Vec3) -> Model {
     let (mut masses, mut tets) = (vec![0.0; solid.nodes.len()], Vec::new());
-    for (index, cell) in solid.cells.iter().enumerate() {
+    for (index, cell) in solid.cells.iter().enumerate().polled() {
         tets.extend(cell.tets().map(|nodes| Tet { nodes, fibre: fibre(index), group: index as u32 }));
         // Equal shares, since shares by tetrahedron would leave every other node a fifth as heavy, and so faster.
         let share = densities[index] * fill(cell) * solid.volume(cell) / cell.nodes().len() as f64;

@@ -56,10 +56,10 @@ impl Layer {
                 ));
             }
         };
-        let built = Supports::new(context, on).and_then(|supports| build(context, geometry, supports, params));
-        built
-            .and_then(|body| Self::at_rest(context, body.finished(), params))
-            .map_err(|error| error.within(params.kind()))
+        let make = || {
+            Self::at_rest(context, build(context, geometry, Supports::new(context, on)?, params)?.finished(), params)
+        };
+        context.cancellable(make).map_err(|error| error.within(params.kind()))
     }
 
     fn at_rest(context: &Arc<Context>, body: Body, params: &Params) -> Result<Arc<Self>> {

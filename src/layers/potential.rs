@@ -1,6 +1,7 @@
 //! Smooth fields through a solid, from Poisson's equation.
 
 use super::flesh::fill;
+use crate::cancel;
 use crate::meshing::{Cell, Solid};
 
 /// A value at each node of some cells.
@@ -75,6 +76,7 @@ fn solve(edges: &[([u32; 2], f64)], mut values: Vec<f64>, loads: &[f64], scales:
     let mut direction = vec![0.0; values.len()];
     let (first, mut previous) = (norm(&residual), f64::INFINITY);
     for _ in 0..values.len() {
+        cancel::poll();
         let current = norm(&residual);
         if current <= tolerance * tolerance * first {
             break;

@@ -24,6 +24,10 @@ impl Rider {
     /// `geometry` lies where the layer is modelled, or has a `tpose` that does. A part of it that has the name of a
     /// muscle rides on that muscle.
     pub fn new(layer: &Arc<Layer>, geometry: &Geometry) -> Result<Self> {
+        layer.context.cancellable(|| Self::bound(layer, geometry))
+    }
+
+    fn bound(layer: &Arc<Layer>, geometry: &Geometry) -> Result<Self> {
         let (body, tpose) = (&layer.body, geometry.in_tpose()?);
         let rest = tpose.as_ref().unwrap_or(geometry).points().to_vec();
         if body.kind == Kind::Cloth {

@@ -15,6 +15,9 @@ use crate::error::{Result, ensure, invalid};
 use crate::geometry::{Collider, Motion, Pose};
 use crate::params::{Params, SimulationSettings};
 
+/// Each pair of them is looked at.
+const MAX_SURFACES: usize = 1000;
+
 pub struct Simulation {
     pub(super) context: Arc<Context>,
     pub(super) gravity: DVec3,
@@ -34,8 +37,22 @@ impl Simulation {
         colliders: &[Arc<Collider>],
         params: &Params,
     ) -> Result<Self> {
+        context.cancellable(|| Self::prepared(context, layers, colliders, params))
+    }
+
+    fn prepared(
+        context: &Arc<Context>,
+        layers: &[Arc<Layer>],
+        colliders: &[Arc<Collider>],
+        params: &Params,
+    ) -> Result<Self> {
         let settings = SimulationSettings::read(params, context.meters_per_unit)?;
         ensure!(!layers.is_empty(), "'layers' is empty; a simulation needs at least one");
+        ensure!(
+            LimitExceeded: layers.len() + colliders.len() <= MAX_SURFACES,
+            "there are {} layers and colliders, and the limit is {MAX_SURFACES}; join like ones as parts of one",
+            layers.len() + colliders.len()
+        );
         for (index, layer) in layers.iter().enumerate() {
             context.check_same_unit(&layer.context, &format!("layers[{index}]"))?;
             ensure!(
@@ -108,7 +125,7 @@ impl Simulation {
         let layers = self.layers();
         let before: Vec<State> = layers.iter().map(|layer| layer.state.lock().clone()).collect();
         let mut after = before.clone();
-        work(self, &mut after)?;
+        self.context.clone().cancellable(|| work(self, &mut after))?;
 
         let mut states = lock_all(&layers)?;
         let is_same =

@@ -133,9 +133,19 @@ impl Demand {
         }
     }
 
+    fn check_substeps(&self, count: f64) -> Result<()> {
+        ensure!(
+            LimitExceeded: count <= MAX_SUBSTEPS,
+            "a step of {} s needs {count:.1e} substeps, and the limit is {MAX_SUBSTEPS}; shorten the step or lower 'quality'",
+            self.seconds
+        );
+        Ok(())
+    }
+
     pub fn divide(&self) -> Result<Division> {
         let (for_material, for_motion) =
             (self.material_rate * self.seconds * self.quality, self.slip / MAX_SLIP * self.quality);
+        self.check_substeps(for_material)?;
         ensure!(
             LimitExceeded: for_motion <= MAX_SUBSTEPS / 5.0,
             "a support jumps by {:.0} elements in one step; \
@@ -163,13 +173,7 @@ impl Demand {
         let turns = whole(substeps / f64::from(self.period.unwrap_or(1)));
         let period = whole(substeps / turns);
         let substeps = turns * period;
-        ensure!(
-            LimitExceeded: intervals * substeps <= MAX_SUBSTEPS,
-            "a step of {} s needs {:.1e} substeps, and the limit is {MAX_SUBSTEPS}; \
-             shorten the step or lower 'quality'",
-            self.seconds,
-            intervals * substeps
-        );
+        self.check_substeps(intervals * substeps)?;
         Ok(Division {
             intervals: intervals as u32,
             substeps: substeps as u32,

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::cancel;
 use glam::{DVec3, IVec3};
 
 /// The part of one triangle in one cell.
@@ -81,6 +82,7 @@ impl Fragments {
                     area += part;
                     moment += (corners[0] + pair[0] + pair[1]) * (part / 3.0);
                 }
+                cancel::poll_sometimes(all.len());
                 all.push(Fragment {
                     cell,
                     triangle,

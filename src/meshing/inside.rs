@@ -6,6 +6,7 @@
 use glam::{DVec2, DVec3, IVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::cancel::{self, Polled};
 use crate::simd::set_bits;
 
 /// Sample k along an axis lies at (k + 0.5) / 4 cells.
@@ -56,7 +57,7 @@ impl Inside {
     pub fn new(triangles: &[[DVec3; 3]]) -> Self {
         let (mut spans, mut open_rays) = (Vec::new(), FxHashSet::default());
         for axis in 0..3 {
-            for ray in crossings(triangles, axis).chunk_by(|a, b| a.ray == b.ray) {
+            for ray in crossings(triangles, axis).chunk_by(|a, b| a.ray == b.ray).polled() {
                 if ray.iter().map(|crossing| crossing.sign).sum::<i32>() != 0 {
                     open_rays.insert((axis, ray[0].ray));
                     continue;
@@ -71,7 +72,7 @@ impl Inside {
             }
         }
         let mut votes: FxHashMap<IVec3, [u64; 3]> = FxHashMap::default();
-        for span in &spans {
+        for span in spans.iter().polled() {
             span.for_each_cell(|cell, bits| votes.entry(cell).or_default()[span.axis] |= bits);
         }
         let count = |cell: IVec3, [x, y, z]: [u64; 3]| {
@@ -97,6 +98,7 @@ fn crossings(triangles: &[[DVec3; 3]], axis: usize) -> Vec<Crossing> {
         let corners = corners.map(|corner| corner * SAMPLES_ACROSS - 0.5);
         let [a, b, c] = corners.map(|corner| DVec2::new(corner[u], corner[v]));
         for row in a.x.min(b.x).min(c.x).ceil() as i32..=a.x.max(b.x).max(c.x).floor() as i32 {
+            cancel::poll();
             let (low, high) = row_range([a, b, c], row.into());
             for column in (low - 1e-6).ceil() as i32..=(high + 1e-6).floor() as i32 {
                 let point = DVec2::new(row.into(), column.into());

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::grid::{Grid, corner_offset};
 use super::pieces::{Piece, Pieces};
 use super::solid::{Cell, Shape, Solid};
+use crate::cancel::Polled;
 use crate::context::Context;
 use crate::geometry::{DisjointSets, Groups, bounds};
 
@@ -41,7 +42,7 @@ impl Lattice {
     fn add_part(&mut self, Pieces { pieces, faces, homes }: Pieces, part: u32) {
         let Self { grid, solid } = self;
         let mut corners = DisjointSets::new(8 * pieces.len());
-        for &(behind, ahead, axis) in &faces {
+        for &(behind, ahead, axis) in faces.iter().polled() {
             for corner in (0..8).filter(|corner| corner >> axis & 1 == 0) {
                 corners.join(8 * behind + (corner | 1 << axis), 8 * ahead + corner);
             }
@@ -56,7 +57,7 @@ impl Lattice {
         let (mut node_of_corner, mut cell_with_nodes) = (vec![None; 8 * pieces.len()], FxHashMap::default());
         let (first_cell, mut merged) = (solid.cells.len(), Vec::<Piece>::new());
         let mut cell_of_piece = vec![None; pieces.len()];
-        for (index, piece) in pieces.iter().enumerate() {
+        for (index, piece) in pieces.iter().enumerate().polled() {
             let Some(source) = sources[index] else { continue };
             let nodes: [u32; 8] = std::array::from_fn(|corner| {
                 *node_of_corner[corners.find((8 * index + corner) as u32) as usize].get_or_insert_with(|| {
@@ -90,7 +91,7 @@ impl Lattice {
 /// A sliver of surface that no ray hits is a piece of its own, but shares most corners with the piece it belongs to.
 fn absorb_slivers(pieces: &[Piece], corners: &mut DisjointSets) {
     let mut fullest: FxHashMap<IVec3, u32> = FxHashMap::default();
-    for (piece, index) in pieces.iter().zip(0..) {
+    for (piece, index) in pieces.iter().zip(0..).polled() {
         let best = fullest.entry(piece.cell).or_insert(index);
         *best = if piece.samples > pieces[*best as usize].samples { index } else { *best };
     }
@@ -120,7 +121,7 @@ fn absorb_specks(pieces: &[Piece], faces: &[(u32, u32, usize)], corners: &mut Di
     let placed = |piece: usize| {
         (0..8).map(move |corner| (pieces[piece].cell + corner_offset(corner), (8 * piece + corner) as u32))
     };
-    let held: FxHashMap<IVec3, u32> = others.into_iter().flat_map(placed).collect();
+    let held: FxHashMap<IVec3, u32> = others.into_iter().flat_map(placed).polled().collect();
     for (place, corner) in specks.into_iter().flat_map(placed) {
         corners.join(corner, *held.get(&place).unwrap_or(&corner));
     }

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fragments::Fragments;
 use super::inside::Inside;
+use crate::cancel::Polled;
 use crate::geometry::DisjointSets;
 use crate::simd::set_bits;
 
@@ -54,7 +55,7 @@ impl Atoms {
         corners: &[[DVec3; 3]],
     ) -> FxHashMap<u32, u32> {
         let (mut at_point, mut at_edge) = (FxHashMap::default(), FxHashMap::default());
-        for ((&[a, b, c], positions), triangle) in triangles.iter().zip(corners).zip(0..) {
+        for ((&[a, b, c], positions), triangle) in triangles.iter().zip(corners).zip(0..).polled() {
             let range = fragments.of_triangle(triangle);
             for (point, position) in [a, b, c].into_iter().zip(positions) {
                 let fragment = fragments.find(triangle, position.floor().as_ivec3()).unwrap_or(range.start as u32);
@@ -66,7 +67,7 @@ impl Atoms {
                 );
             }
             // A triangle within one cell is fully connected by its corners.
-            for fragment in range.clone().filter(|_| range.len() > 1) {
+            for fragment in range.clone().filter(|_| range.len() > 1).polled() {
                 let (fragment, cell) = (fragment as u32, fragments.all[fragment].cell);
                 for (from, to) in [(a, b), (b, c), (c, a)] {
                     self.sets.join(*at_edge.entry((from.min(to), from.max(to), cell)).or_insert(fragment), fragment);
@@ -81,7 +82,7 @@ impl Atoms {
 
     /// Connects everything that follows each other along a ray inside the solid.
     fn follow_rays(&mut self, fragments: &Fragments, inside: &Inside, cells: &FxHashMap<IVec3, SampledCell>) {
-        for span in &inside.spans {
+        for span in inside.spans.iter().polled() {
             let end_cells = span.end_cells();
             let [entry, exit] =
                 [0, 1].map(|end| Some((fragments.find(span.ends[end].triangle, end_cells[end])?, end_cells[end])));
@@ -120,9 +121,9 @@ impl Pieces {
     /// `corners` holds the positions of `triangles`, in cells.
     pub fn new(triangles: &[[u32; 3]], corners: &[[DVec3; 3]]) -> Self {
         let (fragments, inside) = (Fragments::new(corners), Inside::new(corners));
-        let surface_cells: FxHashSet<IVec3> = fragments.all.iter().map(|fragment| fragment.cell).collect();
+        let surface_cells: FxHashSet<IVec3> = fragments.all.iter().polled().map(|fragment| fragment.cell).collect();
         let (mut cells, mut atom_count) = (FxHashMap::default(), fragments.all.len() as u32);
-        for &(cell, mask) in &inside.masks {
+        for &(cell, mask) in inside.masks.iter().polled() {
             let has_surface = surface_cells.contains(&cell);
             cells.insert(cell, SampledCell { mask, first_atom: atom_count, has_surface });
             atom_count += if has_surface { mask.count_ones() } else { 1 };
@@ -133,7 +134,7 @@ impl Pieces {
 
         let (numbers, count) = atoms.sets.into_numbers();
         let mut pieces = vec![Piece::default(); count];
-        for (fragment, &number) in fragments.all.iter().zip(&numbers) {
+        for (fragment, &number) in fragments.all.iter().zip(&numbers).polled() {
             let piece = &mut pieces[number as usize];
             piece.cell = fragment.cell;
             piece.area += fragment.area;
@@ -145,14 +146,14 @@ impl Pieces {
                 triangles[fragment.triangle as usize][nearest]
             });
         }
-        for (&cell, sampled) in &cells {
+        for (&cell, sampled) in cells.iter().polled() {
             for atom in set_bits(sampled.mask).filter_map(|bit| sampled.atom(bit)) {
                 let piece = &mut pieces[numbers[atom as usize] as usize];
                 (piece.cell, piece.samples) = (cell, piece.samples + 1);
             }
         }
         let faces: FxHashSet<_> =
-            atoms.faces.iter().map(|&(a, b, axis)| (numbers[a as usize], numbers[b as usize], axis)).collect();
+            atoms.faces.iter().polled().map(|&(a, b, axis)| (numbers[a as usize], numbers[b as usize], axis)).collect();
         let mut faces: Vec<_> = faces.into_iter().collect();
         faces.sort_unstable();
         let homes = at_point.into_iter().map(|(point, fragment)| (point, numbers[fragment as usize])).collect();

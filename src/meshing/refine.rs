@@ -1,5 +1,6 @@
 //! Halves the long edges of a triangle mesh.
 
+use crate::cancel;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
@@ -33,6 +34,7 @@ pub(super) fn refine(points: &[DVec3], triangles: &[[u32; 3]], longest_edge: f64
         if length(longest) <= longest_edge * longest_edge {
             refined.triangles.push([a, b, c]);
             refined.parents.push(parent);
+            cancel::poll_sometimes(refined.parents.len());
             continue;
         }
         let [from, to, apex] = longest;

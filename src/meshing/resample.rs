@@ -2,13 +2,11 @@
 //! and Chassery, "Approximated centroidal Voronoi diagrams for uniform polygonal mesh coarsening", 2004).
 //! Clusters grow along edges, so none bridges a gap.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::refine::refine;
+use crate::cancel::{self, Polled};
 use crate::geometry::{Groups, area_vector, distinct_corners};
 
 const RELAXATIONS: usize = 4;
@@ -34,8 +32,13 @@ struct Clusters<'a> {
     centres: Vec<DVec3>,
     /// Per point: its distance from the centre of its cluster, and that cluster.
     claims: Vec<(u32, u32)>,
+    /// Claims that have yet to spread, and their points, by distance. Within a ring they stay in the order of their
+    /// clusters, which keeps a large mesh in the cache as one queue would not.
+    rings: [Vec<((u32, u32), u32)>; RINGS],
 }
 
+const RINGS: usize = 32;
+const RING_WIDTH: u32 = 256;
 const UNCLAIMED: (u32, u32) = (u32::MAX, u32::MAX);
 
 impl Clusters<'_> {
@@ -46,25 +49,31 @@ impl Clusters<'_> {
 
     /// Spreads each cluster from its seed over the points within `reach` that are nearer to it than to another.
     fn grow(&mut self, seeds: impl Iterator<Item = (u32, u32)>, reach: u32) {
-        let mut queue = BinaryHeap::new();
+        let ring = |distance: u32| ((distance / RING_WIDTH) as usize).min(RINGS - 1);
         for (seed, cluster) in seeds {
             self.claims[seed as usize] = (0, cluster);
-            queue.push(Reverse(((0, cluster), seed)));
+            self.rings[0].push(((0, cluster), seed));
         }
-        while let Some(Reverse((claim, point))) = queue.pop() {
-            if claim != self.claims[point as usize] {
-                continue;
-            }
-            for &next in self.neighbours.of(point) {
-                let held = self.claims[next as usize];
-                if held.1 != claim.1 {
-                    let offer = (self.distance(next, claim.1), claim.1);
-                    if offer < held && offer.0 <= reach {
-                        self.claims[next as usize] = offer;
-                        queue.push(Reverse((offer, next)));
+        for current in 0..=ring(reach) {
+            let mut done = 0;
+            while let Some(&(claim, point)) = self.rings[current].get(done) {
+                done += 1;
+                cancel::poll_sometimes(done);
+                if claim != self.claims[point as usize] {
+                    continue;
+                }
+                for &next in self.neighbours.of(point) {
+                    let held = self.claims[next as usize];
+                    if held.1 != claim.1 {
+                        let offer = (self.distance(next, claim.1), claim.1);
+                        if offer < held && offer.0 <= reach {
+                            self.claims[next as usize] = offer;
+                            self.rings[ring(offer.0).max(current)].push((offer, next));
+                        }
                     }
                 }
             }
+            self.rings[current].clear();
         }
     }
 
@@ -96,7 +105,7 @@ pub(super) fn resample(points: &[DVec3], triangles: &[[u32; 3]], spacing: f64) -
     // The floor gives even a cluster of slivers a centroid and a mass.
     let (mut areas, mut normals) =
         (vec![1e-4 * spacing * spacing; fine.points.len()], vec![DVec3::ZERO; fine.points.len()]);
-    for &triangle in &fine.triangles {
+    for &triangle in fine.triangles.iter().polled() {
         let normal = area_vector(&fine.points, triangle);
         for corner in triangle {
             areas[corner as usize] += normal.length() / 3.0;
@@ -111,6 +120,7 @@ pub(super) fn resample(points: &[DVec3], triangles: &[[u32; 3]], spacing: f64) -
         neighbours,
         spacing,
         centres: Vec::new(),
+        rings: Default::default(),
         claims: vec![UNCLAIMED; fine.points.len()],
     };
     for &point in fine.triangles.as_flattened() {
@@ -144,7 +154,7 @@ pub(super) fn resample(points: &[DVec3], triangles: &[[u32; 3]], spacing: f64) -
         .filter(|&corners| distinct_corners(corners).is_some_and(|key| seen.insert(key)));
     Resampled {
         points: lifted.collect(),
-        triangles: dual.collect(),
+        triangles: dual.polled().collect(),
         areas: cluster_areas,
         sources: seeds.iter().map(|&seed| fine.sources[seed as usize]).collect(),
         normals: outward,

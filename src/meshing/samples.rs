@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::grid::Grid;
 use super::refine::refine;
+use crate::cancel::Polled;
 use crate::geometry::{Pose, area_vector, bounds, slanted_axis};
 
 pub(crate) struct Sample {
@@ -22,7 +23,7 @@ pub(crate) fn samples(pose: &Pose, spacing: f64) -> Vec<Sample> {
     let grid =
         Grid::around(bounds(surface.triangles.as_flattened().iter().map(|&at| pose.points[at as usize])), spacing);
     let (mut samples, mut found) = (Vec::<Sample>::new(), FxHashMap::<(IVec3, u32, u8), usize>::default());
-    for (&corners, &triangle) in fine.triangles.iter().zip(&fine.parents) {
+    for (&corners, &triangle) in fine.triangles.iter().zip(&fine.parents).polled() {
         let (normal, [a, b, c]) = (area_vector(&fine.points, corners), corners.map(|at| fine.points[at as usize]));
         let (centre, area) = (a + (b - a + (c - a)) / 3.0, normal.length());
         if area < 1e-9 * spacing * spacing {

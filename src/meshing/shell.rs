@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 
 use super::resample::resample;
+use crate::cancel::Polled;
 use crate::geometry::{Pose, Surface};
 
 /// Times that a node's depth may be halved to keep its prisms from folding.
@@ -47,7 +48,7 @@ impl Shell {
                 .map(|((point, normal), depth)| point - normal * depth)
                 .collect();
             let (mut tets, mut is_folded) = (Vec::new(), vec![false; depths.len()]);
-            for &triangle in &shell.outer.surface.triangles {
+            for &triangle in shell.outer.surface.triangles.iter().polled() {
                 let depth = triangle.iter().map(|&node| depths[node as usize]).fold(f64::INFINITY, f64::min);
                 // A fortieth of the volume that a tetrahedron of a regular prism has.
                 let least_volume = spacing * spacing * depth / 280.0;

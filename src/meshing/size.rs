@@ -8,27 +8,29 @@ use crate::geometry::{area_vector, bounds, enclosed_volume};
 const MAX_TETS: f64 = 2e7;
 /// Keeps grid coordinates far inside the range of their integers.
 const MAX_ELEMENTS_ACROSS: f64 = 1e6;
+/// A triangle without an area is cut in three for each halving of its length. This is the binary logarithm of that.
+const NEEDLE_GROWTH: f64 = 1.585;
 /// Default sizes are bounded so that a lattice has about this many full cells at least, and at most.
 const DEFAULT_CELLS: (f64, f64) = (2500.0, 3e4);
 
 pub(crate) struct Extent {
     volume: f64,
     area: f64,
-    /// The sum of one long edge per triangle. Needles cross many cells without having an area.
-    edge_length: f64,
+    /// The sum of one long edge per triangle, to the power [`NEEDLE_GROWTH`].
+    needles: f64,
     width: f64,
 }
 
 impl Extent {
     pub fn of<'a>(points: &[DVec3], parts: impl IntoIterator<Item = &'a [[u32; 3]]>) -> Self {
         let (low, high) = bounds(points.iter().copied());
-        let mut extent = Self { volume: 0.0, area: 0.0, edge_length: 0.0, width: (high - low).max_element() };
+        let mut extent = Self { volume: 0.0, area: 0.0, needles: 0.0, width: (high - low).max_element() };
         for triangles in parts.into_iter().filter(|triangles| !triangles.is_empty()) {
             extent.volume += enclosed_volume(points, triangles).abs();
             for &triangle in triangles {
                 let [a, b, c] = triangle.map(|corner| points[corner as usize]);
                 extent.area += area_vector(points, triangle).length();
-                extent.edge_length += a.distance(b).max(a.distance(c));
+                extent.needles += a.distance(b).max(a.distance(c)).powf(NEEDLE_GROWTH);
             }
         }
         extent
@@ -64,7 +66,6 @@ impl Extent {
     }
 
     fn check(&self, size: f64, tets: f64) -> Result<()> {
-        let tets = tets.max(self.edge_length / size);
         ensure!(
             LimitExceeded: tets <= MAX_TETS,
             "an element_size of {size:.3e} would make about {tets:.1e} tetrahedra, and the limit is {MAX_TETS:e}; \
@@ -75,6 +76,21 @@ impl Extent {
             "the points span {:.1e} times the element_size, and the limit is {MAX_ELEMENTS_ACROSS:e}; \
              remove stray points or split the layer",
             self.width / size
+        );
+        self.check_needles(size)
+    }
+
+    /// The least length of edges that cuts its long, thin faces into no more than so many pieces.
+    pub fn finest_for_needles(&self, pieces: f64) -> f64 {
+        (self.needles / pieces).powf(NEEDLE_GROWTH.recip())
+    }
+
+    pub fn check_needles(&self, size: f64) -> Result<()> {
+        let pieces = self.needles / (0.5 * size).powf(NEEDLE_GROWTH);
+        ensure!(
+            LimitExceeded: pieces <= MAX_TETS,
+            "long, thin faces would be cut into about {pieces:.1e} pieces of {size:.3e}, and the limit is {MAX_TETS:e}; \
+             remove stray points or remesh them"
         );
         Ok(())
     }

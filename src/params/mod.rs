@@ -14,6 +14,19 @@ pub use table::*;
 
 use crate::error::{Error, ErrorKind, Result, ensure, invalid, suggestion};
 
+/// Of a name, a pattern or a regular expression, and of a list. Matching costs the product of the sizes.
+const MAX_TEXT_BYTES: usize = 4096;
+const MAX_NAMES: usize = 10_000;
+
+fn check_length(name: &str, text: &str) -> Result<()> {
+    ensure!(
+        LimitExceeded: text.len() <= MAX_TEXT_BYTES,
+        "'{name}' has a text of {} bytes, and the limit is {MAX_TEXT_BYTES}; use a shorter pattern or name",
+        text.len()
+    );
+    Ok(())
+}
+
 /// What the user has set for one parameter, in the user's units.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Setting {
@@ -94,7 +107,7 @@ impl Params {
     pub fn set_for_part(&mut self, name: &str, part: &str, value: f64) -> Result<()> {
         let param = self.param_taking(name, ValueType::Number)?;
         ensure!(param.paintable, "'{name}' has one value for the whole {}; it cannot be set per part", self.kind);
-        param.check(value)?;
+        param.check(value).and(check_length(name, part))?;
         self.settings.entry(name.to_owned()).or_default().per_part.insert(part.to_owned(), value);
         Ok(())
     }
@@ -102,6 +115,12 @@ impl Params {
     /// Sets a list of names for one part or, in place of any lists per part, for the whole object.
     pub fn set_names(&mut self, name: &str, part: Option<&str>, names: Vec<String>) -> Result<()> {
         self.param_taking(name, ValueType::Names)?;
+        ensure!(
+            LimitExceeded: names.len() <= MAX_NAMES,
+            "'{name}' has {} names, and the limit is {MAX_NAMES}; use patterns with '*'",
+            names.len()
+        );
+        names.iter().map(String::as_str).chain(part).try_for_each(|text| check_length(name, text))?;
         let setting = self.settings.entry(name.to_owned()).or_default();
         match part {
             Some(part) => drop(setting.names_per_part.insert(part.to_owned(), names)),
@@ -112,6 +131,7 @@ impl Params {
 
     /// Sets a text, a choice by its word, or a list of one name.
     pub fn set_text(&mut self, name: &str, text: &str) -> Result<()> {
+        check_length(name, text)?;
         if self.param(name)?.value_type != ValueType::Names {
             let param = self.param_taking(name, ValueType::Text)?;
             ensure!(

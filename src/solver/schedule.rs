@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use super::Particle;
+use crate::cancel;
 use crate::context::Context;
 use crate::geometry::Groups;
 
@@ -248,8 +249,12 @@ impl Plan<'_> {
         context.team(regions / 3, |member, size| {
             let _flag = PanicFlag(&run.has_panicked);
             let mut scratch = scratch();
-            let mut attempt =
-                |block: usize| run.try_block(block, |substep, claim| work(&mut scratch, block, substep, claim));
+            let mut attempt = |block: usize| {
+                run.try_block(block, |substep, claim| {
+                    cancel::poll();
+                    work(&mut scratch, block, substep, claim);
+                })
+            };
             // Each thread keeps to one region while it can, so that its data stays in its cache.
             let is_own = |&block: &usize| self.regions[block] * size / regions == member;
             let own: Vec<usize> = order.iter().copied().filter(is_own).collect();

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int checks;
+int checks;
 
 void check(bool holds, const char *what, const char *file, int line) {
   checks++;
@@ -60,13 +60,12 @@ void make_rod(rod *made, double from_x, double to_x, double y, double radius) {
   OK(sinew_geometry_new_mesh(&view, counts, faces, indices, corners, SINEW_COUNTER_CLOCKWISE, &made->geometry));
 }
 
-int main(void) {
+void test_all(void) {
   test_stages();
   test_rigging();
   test_cloth();
   test_guides();
   test_dodge();
   test_errors();
-  printf("harness: %d checks passed on Sinew %s\n", checks, sinew_version());
-  return 0;
+  test_misuse();
 }

@@ -28,6 +28,32 @@ sinew_points read_view(const void *points, size_t count);
 sinew_points_out write_view(void *points, size_t count);
 sinew_params *make_params(const char *kind, const char *name, double value);
 
+// One object of every kind: a muscle on a bone, and hair on the muscle that dodges the bone.
+enum { WORLD_HAIRS = 1200, WORLD_POINTS = 4 * WORLD_HAIRS };
+typedef struct world {
+  rod bone, flesh;
+  double rest[WORLD_POINTS][3];
+  sinew_context *context;
+  sinew_params *params;
+  sinew_geometry *hair;
+  sinew_collider *collider;
+  sinew_layer *layer;
+  sinew_rider *rider;
+  sinew_simulation *simulation;
+  sinew_timeline *timeline;
+  sinew_guide_deform *deform;
+  sinew_guide_pose *pose;
+  sinew_dodge *dodge;
+} world;
+
+world *make_world(int threads);
+void free_world(world *made);
+// Steps once, and writes the hair after both of its stages. It checks nothing, so any thread may call it.
+sinew_status play_world(world *made, double frame, double hair[WORLD_POINTS][3]);
+
+extern int checks;
+void test_all(void);
+void test_misuse(void);
 void test_stages(void);
 void test_rigging(void);
 void test_cloth(void);

@@ -80,6 +80,14 @@ pub struct DodgeInput<'a> {
     pub frame: Option<f64>,
 }
 
+fn find_reversed(context: &Context, hair: &Geometry, skin: &Collider) -> Vec<bool> {
+    let (pose, mut reversed) = (skin.latest(), vec![false; hair.primitive_count()]);
+    let search = TriangleSearch::of_all(Pose::new(pose.surface.clone(), pose.points.clone()), context.level);
+    let roots = Roots::new(hair, &search);
+    context.update(&mut reversed, |curve, flag| *flag = roots.of(curve).is_reversed);
+    reversed
+}
+
 impl Dodge {
     /// Hair that is bent stays out of `skin` too, which also tells which end of a curve is its root.
     pub fn new(
@@ -94,15 +102,9 @@ impl Dodge {
         context.check_same_unit(&collider.context, "'collider'")?;
         skin.map_or(Ok(()), |skin| context.check_same_unit(&skin.context, "'skin'"))?;
 
-        let tuning = Tuning::new(params.clone(), manners, collider, None)?;
-
-        let mut reversed = Vec::new();
-        if let Some(pose) = skin.map(|skin| skin.latest()) {
-            let search = TriangleSearch::of_all(Pose::new(pose.surface.clone(), pose.points.clone()), context.level);
-            let roots = Roots::new(hair, &search);
-            reversed.resize(hair.primitive_count(), false);
-            context.update(&mut reversed, |curve, flag| *flag = roots.of(curve).is_reversed);
-        }
+        let tuning = context.cancellable(|| Tuning::new(params.clone(), manners, collider, None))?;
+        let reversed =
+            context.cancellable(|| Ok(skin.map_or_else(Vec::new, |skin| find_reversed(context, hair, skin))))?;
         Ok(Self {
             context: context.clone(),
             curves: Curves { starts: hair.offsets().to_vec(), reversed },
@@ -123,6 +125,10 @@ impl Dodge {
         Ok(())
     }
 
+    pub fn curve_count(&self) -> usize {
+        self.curves.starts.len() - 1
+    }
+
     fn tuning(&self) -> Arc<Tuning> {
         self.tuning.lock().clone()
     }
@@ -135,26 +141,17 @@ impl Dodge {
         input.points.check_count("points", count)?;
         out.check(count)?;
         let runs: Vec<_> = runs(&self.curves.starts, scene.curves.clone()).collect();
-        let blocks = self.context.map(&runs, |(run, _)| self.bounds(&scene, run.clone()));
-        if blocks.iter().any(Option::is_none) {
-            input.points.check("points", count)?;
-        }
+        let findings = self.context.cancellable(|| self.bend(&scene, &runs))?;
 
-        let mut findings: Vec<Findings> = runs.iter().map(|_| Findings::default()).collect();
         let mut rest = out.reborrow();
-        let jobs = runs
-            .into_iter()
-            .zip(&blocks)
-            .zip(&mut findings)
-            .map(|(((run, count), blocks), found)| (run, blocks, rest.take_front(count), found));
-        self.context.for_each_with(
-            jobs,
-            || Buffers::new(self.context.level),
-            |buffers, (run, blocks, mut out, found)| {
-                out.copy_from(input.points, scene.points_of(run.clone()));
-                *found = scene.bend(run, blocks.as_deref().unwrap_or_default(), &mut out, buffers);
-            },
-        );
+        let jobs = runs.into_iter().zip(&findings).map(|((run, count), found)| (run, rest.take_front(count), found));
+        self.context.for_each(jobs, |(run, mut out, found)| {
+            let points = scene.points_of(run);
+            out.copy_from(input.points, points.clone());
+            for &(point, shift) in &found.shifts {
+                out.set(point as usize - points.start, input.points.get(point as usize) + shift.as_dvec3());
+            }
+        });
 
         let outcomes: Vec<_> = findings.iter().flat_map(|found| &found.outcomes).copied().collect();
         if tuning.manners.settings.debug_output {
@@ -170,6 +167,23 @@ impl Dodge {
         Ok((scene.curves, outcomes))
     }
 
+    /// Of each run. Nothing is written yet, so the host can still cancel.
+    fn bend(&self, scene: &Scene, runs: &[(Range<usize>, usize)]) -> Result<Vec<Findings>> {
+        let blocks = self.context.map(runs, |(run, _)| self.bounds(scene, run.clone()));
+        if blocks.iter().any(Option::is_none) {
+            scene.points.check("points", scene.points_of(scene.curves.clone()).len())?;
+        }
+        let mut findings: Vec<Findings> = runs.iter().map(|_| Findings::default()).collect();
+        self.context.for_each_with(
+            runs.iter().zip(&blocks).zip(&mut findings),
+            || Buffers::new(self.context.level),
+            |buffers, (((run, _), blocks), found)| {
+                *found = scene.bend(run.clone(), blocks.as_deref().unwrap_or_default(), buffers)
+            },
+        );
+        Ok(findings)
+    }
+
     /// Of each block of a run, unless a point is not a usable number.
     fn bounds(&self, scene: &Scene, run: Range<usize>) -> Option<Vec<(DVec3, DVec3)>> {
         let blocks = run.clone().step_by(BLOCK).map(|first| scene.points_of(first..run.end.min(first + BLOCK)));
@@ -177,8 +191,7 @@ impl Dodge {
     }
 
     fn scene<'a>(&'a self, tuning: &'a Tuning, input: &DodgeInput<'a>) -> Result<Scene<'a>> {
-        let (settings, curves) =
-            (&tuning.manners.settings, checked_range(input.curves.clone(), self.curves.starts.len() - 1)?);
+        let (settings, curves) = (&tuning.manners.settings, checked_range(input.curves.clone(), self.curve_count())?);
         ensure!(input.frame.is_none_or(f64::is_finite), "'frame' must be finite");
         ensure!(input.frame.is_some() || !settings.temporal, "'frame' is missing, and a temporal dodge needs it");
         ensure!(

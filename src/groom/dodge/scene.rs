@@ -11,7 +11,8 @@ use super::manner::{Manner, Manners};
 use super::obstacle::Obstacle;
 use super::release::Release;
 use super::{Curves, Outcome};
-use crate::geometry::{Points, PointsMut, Pose};
+use crate::cancel;
+use crate::geometry::{Points, Pose};
 
 /// How many curves are culled together.
 pub(super) const BLOCK: usize = 32;
@@ -32,9 +33,11 @@ pub(super) struct Scene<'a> {
     pub tangents: Option<Points<'a>>,
 }
 
-/// What some curves came to, besides their points. Untouched ones are left out.
+/// What some curves came to. Untouched ones are left out.
 #[derive(Default)]
 pub(super) struct Findings {
+    /// Of the points that have moved, by their number in the call.
+    pub shifts: Vec<(u32, Vec3)>,
     pub outcomes: Vec<(usize, Outcome)>,
     pub traces: Vec<(usize, Trace)>,
 }
@@ -68,14 +71,8 @@ impl Scene<'_> {
         })
     }
 
-    /// Bends a run of curves, whose input is in `out` already. `blocks` are the bounds of each block of them.
-    pub fn bend(
-        &self,
-        run: Range<usize>,
-        blocks: &[(DVec3, DVec3)],
-        out: &mut PointsMut,
-        buffers: &mut Buffers,
-    ) -> Findings {
+    /// Bends a run of curves. `blocks` are the bounds of each block of them.
+    pub fn bend(&self, run: Range<usize>, blocks: &[(DVec3, DVec3)], buffers: &mut Buffers) -> Findings {
         let (mut findings, most) = (Findings::default(), self.manners.extreme(1.0));
         let do_all_lag = self.past.is_some() && self.manners.extreme(-1.0).compensation < 1.0;
         let earlier = self.past.as_ref().and_then(|(_, moment)| moment.as_deref());
@@ -94,8 +91,8 @@ impl Scene<'_> {
                 let bounds = || self.points.bounds(self.level, span.clone());
                 let is_in_reach = || is_near && bounds().is_some_and(|bounds| self.is_near(bounds, &most));
                 if do_all_lag || trace.is_some() || is_in_reach() {
-                    let first_out = span.start - self.points_of(run.clone()).start;
-                    self.bend_curve(curve, trace, (out, first_out), buffers, &mut findings);
+                    cancel::poll();
+                    self.bend_curve(curve, trace, buffers, &mut findings);
                 }
             }
         }
@@ -107,14 +104,7 @@ impl Scene<'_> {
         self.points.get(if self.all.is_reversed(curve) { span.end - 1 } else { span.start })
     }
 
-    fn bend_curve(
-        &self,
-        curve: usize,
-        trace: Option<&Trace>,
-        (out, first_out): (&mut PointsMut, usize),
-        buffers: &mut Buffers,
-        findings: &mut Findings,
-    ) {
+    fn bend_curve(&self, curve: usize, trace: Option<&Trace>, buffers: &mut Buffers, findings: &mut Findings) {
         let (Buffers { work, input, release, bent }, span) = (buffers, self.points_of(curve..curve + 1));
         let (manner, root) = (self.manners.of(curve), self.root(curve));
         let steps = (0..span.len()).map(|step| if self.all.is_reversed(curve) { span.len() - 1 - step } else { step });
@@ -135,7 +125,7 @@ impl Scene<'_> {
 
         let is_bent = bent != input;
         for (step, (&from, &to)) in steps.zip(input.iter().zip(&*bent)).filter(|(_, (from, to))| from != to) {
-            out.set(first_out + step, self.points.get(span.start + step) + (to - from).as_dvec3());
+            findings.shifts.push(((span.start + step) as u32, (to - from).into()));
         }
         if is_bent || !is_clear {
             findings.outcomes.push((curve, if is_clear { Outcome::Bent } else { Outcome::Uncleared }));

@@ -11,6 +11,7 @@ use super::guide_frames::GuideFrames;
 use super::influences::Influences;
 use super::pieces::Pieces;
 use super::skin_frames::SkinFrames;
+use crate::cancel::Polled;
 use crate::error::{Result, ensure};
 use crate::geometry::SurfacePoint;
 use crate::simd::{LANES, Wide, Wide3, prefetch_ahead};
@@ -38,7 +39,7 @@ impl RestPoints {
         let mut coordinates = vec![0.0; 3 * points.len() + LANES];
         let (x, others) = coordinates.split_at_mut(points.len());
         let (y, z) = others.split_at_mut(points.len());
-        for (((x, y), z), point) in x.iter_mut().zip(y).zip(z).zip(points) {
+        for (((x, y), z), point) in x.iter_mut().zip(y).zip(z).zip(points).polled() {
             [*x, *y, *z] = (point - origin).as_vec3().to_array();
         }
         Self { origin, cell, coordinates }

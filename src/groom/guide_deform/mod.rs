@@ -46,7 +46,7 @@ impl GuideDeform {
         params: &Params,
     ) -> Result<Arc<Self>> {
         let settings = GuideDeformSettings::read(params, context.meters_per_unit)?;
-        let capture = binding::capture(context, hair, skin, guides, &settings)?;
+        let capture = context.cancellable(|| binding::capture(context, hair, skin, guides, &settings))?;
         capture.report.iter().for_each(|line| context.log(line));
         Ok(Self::of(context, capture, settings.mode != DeformMode::Capture))
     }

@@ -6,6 +6,7 @@ use glam::{DMat3, DVec3};
 
 use super::sheet::{Sheet, bend};
 use super::tethers::tethers;
+use crate::cancel::Polled;
 use crate::error::{Result, ensure};
 use crate::geometry::DisjointSets;
 use crate::layers::body::Body;
@@ -83,7 +84,7 @@ fn typical(sheet: &Sheet, model: &Model, value: impl Fn(usize) -> f64) -> f64 {
 /// until they are as taut as their `limits` let them be.
 fn segment_frequencies(sheet: &Sheet, model: &Model, stiffnesses: &[f64], limits: &[Elastic]) -> Vec<f64> {
     let mut sums = vec![(DMat3::ZERO, 0.0); sheet.areas.len()];
-    for ((&[a, b], stiffness), limits) in model.segments.iter().zip(stiffnesses).zip(limits) {
+    for ((&[a, b], stiffness), limits) in model.segments.iter().zip(stiffnesses).zip(limits).polled() {
         let along = (sheet.reference[b as usize] - sheet.reference[a as usize]).normalize_or_zero();
         let taut =
             if along == DVec3::ZERO { 1.0 } else { f64::from(limits.tautness()).max(FREE_TAUTNESS) - FREE_TAUTNESS };
@@ -138,7 +139,7 @@ fn segments(body: &Body, settings: &ClothSettings, gravity: f64) -> Result<(Vec<
             tolerance: (SEGMENT_TOLERANCE * length.max(shortest)) as f32,
         }
     };
-    let mut segments: Vec<_> = model.segments.iter().zip(&stiffnesses).map(segment).collect();
+    let mut segments: Vec<_> = model.segments.iter().zip(&stiffnesses).polled().map(segment).collect();
     let [frequencies, per_stiffness] =
         [&stiffnesses, &shapes].map(|own| segment_frequencies(sheet, model, own, &segments));
     for (segment, ends) in segments.iter_mut().zip(&model.segments) {
@@ -169,7 +170,7 @@ fn creases(body: &Body, settings: &ClothSettings) -> Result<(Vec<Elastic>, Vec<f
     let [rigidity, ratio, limit] =
         body.paint.all([&settings.bend_stiffness, &settings.bend_viscosity, &settings.bend_limit])?;
     let (mut frequencies, mut creases) = (vec![0.0; sheet.areas.len()], Vec::with_capacity(model.creases.len()));
-    for nodes in model.creases.iter().map(|crease| crease.nodes) {
+    for nodes in model.creases.iter().map(|crease| crease.nodes).polled() {
         let levers = bend(&sheet.reference, nodes).expect("flat triangles have no crease").0.map(DVec3::length);
         // The edge over the mean of both heights, which gives a cylinder the energy of a plate of this rigidity.
         let stiffness = mean(&rigidity, &nodes) * 2.0 * sheet.length([nodes[0], nodes[1]])

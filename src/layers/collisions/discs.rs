@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::geometry::{Groups, Pose, area_vector};
 use crate::layers::attachment::Goal;
 use crate::layers::supports::{Seat, Supports};
-use crate::meshing::{Sample, Shell, Solid, samples};
+use crate::meshing::{Extent, Sample, Shell, Solid, samples};
 use crate::solver::Stencil;
 
 /// The part of all discs on bones.
@@ -153,7 +153,9 @@ pub(super) fn of_bones(context: &Context, bones: &Supports, spacing: f64) -> Vec
         let rest = bones.rest(support);
         let area: f64 =
             rest.surface.triangles.iter().map(|&triangle| area_vector(&rest.points, triangle).length()).sum();
-        context.map(&large_samples(rest, spacing.max((area / MAX_BONE_DISCS).sqrt())), |sample| {
+        let finest =
+            Extent::of(&rest.points, [rest.surface.triangles.as_slice()]).finest_for_needles(20.0 * MAX_BONE_DISCS);
+        context.map(&large_samples(rest, spacing.max(finest).max((area / MAX_BONE_DISCS).sqrt())), |sample| {
             let at = rest.walk(sample.triangle, sample.centre);
             let goal = Goal::new(bones, Some(Seat { support, at, distance: 0.0 }), sample.centre);
             let carrier = Carrier::Bone { goal, normal: rest.frame(at).transpose() * sample.normal.as_vec3() };

@@ -1,6 +1,7 @@
 //! Evens out triangles by flipping edges towards Delaunay's triangulation.
 
 use super::mesh::Mesh;
+use crate::cancel;
 
 /// Of a sum of cotangents. Four points on a circle, as in a lattice, keep the diagonal that they have.
 const TOLERANCE: f64 = 1e-3;
@@ -30,6 +31,7 @@ pub(super) fn even_out(mesh: &mut Mesh, mut edges: Vec<[u32; 2]>, passes: usize,
         edges.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
         edges.dedup();
         for edge @ [a, b] in std::mem::take(&mut edges) {
+            cancel::poll();
             if let Some(sides) = mesh.sides(edge) {
                 let [c, d] = sides.map(|side| mesh.apex(side, edge));
                 if cotangent(mesh, c, edge) + cotangent(mesh, d, edge) >= -TOLERANCE {

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::mesh::Mesh;
+use crate::cancel;
 use crate::geometry::{Pose, SurfacePoint, area_vector, areas_across};
 
 /// A root with less than this weight of a corner is on the edge across from it.
@@ -42,6 +43,7 @@ pub(super) fn insert_roots(mesh: &mut Mesh, skin: &Pose, seats: &[SurfacePoint],
             break;
         }
         for triangle in busy.clone() {
+            cancel::poll();
             // The most central root first, so that the number of passes grows with the logarithm.
             let all = waiting[triangle as usize].iter().map(|&guide| weights(mesh, triangle, roots[guide])).enumerate();
             let Some((at, central)) = all.min_by_key(|(_, weights)| rounded(weights.length_squared())) else {

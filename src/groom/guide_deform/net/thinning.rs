@@ -3,6 +3,7 @@
 use super::flips::{edges_around, even_out};
 use super::mesh::Mesh;
 use super::territories::{Claim, Ruler};
+use crate::cancel;
 use crate::context::Context;
 use crate::error::Result;
 
@@ -35,6 +36,7 @@ impl Thinning<'_> {
             let first_merge = merges.len();
             for &vertex in &waiting {
                 if changed_in[vertex as usize] != round {
+                    cancel::poll();
                     self.list_targets(mesh, vertex, &mut targets);
                     if let Some(&(_, into)) = targets.iter().find(|&&(_, into)| mesh.collapse(vertex, into)) {
                         merges.push((vertex, into));
