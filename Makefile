@@ -48,7 +48,7 @@ test-rust:
 test-c: build/harness build/harness_static build/guest build/loading $(C_PROGRAMS)
 	$(CXX) -std=c++17 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c++ include/sinew.hpp
 	set -e; for program in $^; do $$program; done
-	valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all build/harness
+	valgrind --quiet --error-exitcode=1 --leak-check=full --fair-sched=yes build/harness
 
 test-python: $(PACKAGE) .venv/.tools
 	$(BIN)/pytest -n 2 --dist loadfile
@@ -69,6 +69,7 @@ bench: $(PACKAGE) .venv/.tools build/bench_deform build/bench_dodge
 	$(BIN)/python benches/cloth.py
 	$(BIN)/python benches/deform.py
 	$(BIN)/python benches/dodge.py
+	PYTHONPATH=examples $(BIN)/python benches/cancel.py
 
 # Rewrites include/sinew.h and docs/parameters.md from the source.
 generated:

@@ -26,9 +26,6 @@ def timed(name: str, size: int, call: Callable[[], T]) -> T:
     longest = int(np.diff(times).argmax())
     total, gap = times[-1] - times[0], times[longest + 1] - times[longest]
     print(f"  {name}: {total:.2f} s, {1e9 * total / size:.0f} ns each, deaf for {1000 * gap:.0f} ms")
-    for start, end in zip(times[:-1], times[1:], strict=True):
-        if end - start > 0.06:
-            print("GAP", name.replace(" ", "_"), start, end, file=sys.stderr)
     return result
 
 
@@ -42,7 +39,9 @@ def flesh(scale: int) -> None:
     anatomy, size = limb.generate(), 200_000 * scale
     bones, cube, square = sinew.Collider(anatomy.bones), scale ** (-1 / 3), scale ** (-1 / 2)
     muscles = timed("muscle", size, lambda: sinew.muscle_solidify(anatomy.muscles, bones, element_size=0.0055 * cube))
-    tissue = timed("tissue", size, lambda: sinew.tissue_solidify(anatomy.body, [muscles, bones], element_size=0.0055 * cube))
+    tissue = timed(
+        "tissue", size, lambda: sinew.tissue_solidify(anatomy.body, [muscles, bones], element_size=0.0055 * cube)
+    )
     skin = timed("skin", size, lambda: sinew.skin_solidify(anatomy.body, tissue, element_size=0.004 * square))
     simulate(size, [muscles, tissue, skin], [])
 

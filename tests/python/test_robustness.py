@@ -20,7 +20,11 @@ class Shot:
 
     def __init__(self):
         self.rest = joined(upper=ball(0.01, (0, 0.088, 0)), lower=ball(0.01, (0, -0.088, 0)))
-        self.bones, body, size = sinew.Collider(self.rest), box((-0.04, -0.11, -0.04), (0.04, 0.11, 0.04)), {"element_size": 0.03}
+        self.bones, body, size = (
+            sinew.Collider(self.rest),
+            box((-0.04, -0.11, -0.04), (0.04, 0.11, 0.04)),
+            {"element_size": 0.03},
+        )
         muscle = sinew.muscle_solidify(spindle(), self.bones, muscletension=0.3, **size)
         tissue = sinew.tissue_solidify(body, [muscle, self.bones], **size)
         skin, sheet, jelly = sinew.skin_solidify(body, tissue, **size), fabric(7), ball(0.03, (0.3, 0.16, 0))
@@ -89,7 +93,9 @@ def test_one_long_run_of_substeps_can_be_cancelled():
     """Without damping or supports, a step is one interval."""
     host = Impatient()
     with sinew.Context(cancel=host):
-        body = sinew.soft_body(box((0, 0, 0), (1, 1, 1)), element_size=0.03, young_modulus=1e7, damping_ratio=0, self_collision=0)
+        body = sinew.soft_body(
+            box((0, 0, 0), (1, 1, 1)), element_size=0.03, young_modulus=1e7, damping_ratio=0, self_collision=0
+        )
         simulation, host.left = sinew.Simulation(body), 3
         with pytest.raises(sinew.Error, match="cancelled"):
             simulation.step(1)
@@ -119,14 +125,20 @@ def test_a_step_that_runs_away_is_undone_and_reported():
 
 STRAY = "moved(m := ball(0.1), np.where(np.arange(len(m.points))[:, None] == 0, m.points + [900, 0, 0], m.points))"
 REFUSED = [
-    ("sinew.soft_body(ball(0.1), element_size=1e-9)", r"about 2.\de25 tetrahedra, and the limit is 2e7; raise element_size"),
+    (
+        "sinew.soft_body(ball(0.1), element_size=1e-9)",
+        r"about 2.\de25 tetrahedra, and the limit is 2e7; raise element_size",
+    ),
     ("sinew.muscle_solidify(ball(0.1), element_size=1e-9)", "tetrahedra, and the limit"),
     ("sinew.tissue_solidify(ball(0.1), sinew.Collider(ball(0.05)), element_size=1e-9)", "tetrahedra, and the limit"),
     ("sinew.skin_solidify(ball(0.1), sinew.Collider(ball(0.09)), element_size=1e-9)", "tetrahedra, and the limit"),
     (f"sinew.skin_solidify({STRAY}, sinew.Collider(ball(0.09)), element_size=0.01)", "remove stray points"),
     ("sinew.soft_body(ball(0.1), young_modulus=1e30)", "'young_modulus' is 1e30; it must be from 1.0 to 1"),
     ("sinew.cloth(fabric(4), segment_stiffness=1e30)", "'segment_stiffness' is 1e30; it must be from"),
-    ("sinew.soft_body(ball(0.01), young_modulus=1e10, density=0.1)", r"need \S+ substeps a frame, .* lower the stiffness"),
+    (
+        "sinew.soft_body(ball(0.01), young_modulus=1e10, density=0.1)",
+        r"need \S+ substeps a frame, .* lower the stiffness",
+    ),
     ("sinew.Simulation(sinew.cloth(fabric(4))).step(1e6)", r"needs \S+ substeps, and the limit is 50000; shorten"),
     ("sinew.Dodge(HAIR, ball(0.1), collision_match='a' * 10**6)", "1000000 bytes, and the limit is 4096"),
     ("sinew.Dodge(HAIR, ball(0.1), collision_match='(a{999}){999}{999}')", "is not a regular expression"),

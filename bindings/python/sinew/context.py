@@ -73,7 +73,7 @@ def _should_stop(cancel: Callable[[], object] | None) -> bool:
 
 @functools.cache
 def _default(process: int) -> Context:
-    """One per process, since a forked child has none of its parent's threads."""
+    """One per process, since a forked child would work alone in its parent's."""
     return Context()
 
 

@@ -70,7 +70,12 @@ fn shot(host: &Host, kinds: &[(&str, Shape, f64)]) -> Shot {
     for &(kind, form, lift) in kinds {
         let values = params(kind, &[if form == Shape::Rod { ("element_size", "0.04") } else { ("friction", "0.5") }]);
         let supports = if form == Shape::Tets { vec![] } else { vec![on] };
-        layers.push(Layer::new(&host.context, &shape(form, 2, lift), &supports, &values).unwrap());
+        let mut raw = form.raw(2);
+        let swell = if matches!(kind, "tissue" | "skin") { 1.5 } else { 1.0 };
+        raw.points
+            .iter_mut()
+            .for_each(|[x, y, z]| [*x, *y, *z] = [*x, *y + lift, *z].map(|at| 0.02 + swell * (at - 0.02)));
+        layers.push(Layer::new(&host.context, &form.made(&raw).unwrap(), &supports, &values).unwrap());
         on = layers[layers.len() - 1].surface().clone();
     }
     let mut simulation =
