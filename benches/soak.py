@@ -1,6 +1,7 @@
 """A limb through thousands of frames of random motion: its memory, and how far it ends from where it began."""
 
 import argparse
+import itertools
 import resource
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def main() -> None:
     random = np.random.default_rng(0)
     for part in range(1, 5):
         keys = np.vstack([np.zeros(7), random.uniform(0, 1, (quarter - 1, 7)), np.zeros(7)])
-        for before, after in zip(keys[:-1], keys[1:], strict=True):
+        for before, after in itertools.pairwise(keys):
             for share in np.arange(1, FRAMES_PER_KEY + 1) / FRAMES_PER_KEY:
                 step(*(before + (after - before) * share * share * (3 - 2 * share)))
         gaps = [1000 * np.linalg.norm(now - then, axis=1) for now, then in zip(rested(), start, strict=True)]

@@ -148,11 +148,16 @@ REFUSED = [
 
 
 def test_what_is_past_a_limit_is_refused_under_a_cap_on_memory_and_time():
-    script = "import resource, time\nfrom test_robustness import *\n"
-    script += "size = int(open('/proc/self/statm').read().split()[0]) * 4096 + 300_000_000\n"
-    script += "resource.setrlimit(resource.RLIMIT_AS, (size, size))\n"
-    script += "resource.setrlimit(resource.RLIMIT_CPU, (int(time.process_time()) + 10,) * 2)\n"
-    script += "for call, message in REFUSED:\n  with sinew.Context(threads=1), pytest.raises(sinew.Error, match=message):\n    eval(call)"
+    script = """
+import resource, time
+from test_robustness import *
+size = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + 300_000_000
+resource.setrlimit(resource.RLIMIT_AS, (size, size))
+resource.setrlimit(resource.RLIMIT_CPU, (int(time.process_time()) + 10,) * 2)
+for call, message in REFUSED:
+    with sinew.Context(threads=1), pytest.raises(sinew.Error, match=message):
+        eval(call)
+"""
     subprocess.run([sys.executable, "-c", f"import sys; sys.path = {sys.path!r}\n{script}"], check=True)
 
 

@@ -68,6 +68,13 @@ def test_ranges_and_single_passes_add_up_to_the_whole(whole, tmp_path, capsys):
         assert sinew_command("run", file, *words) == 1
 
 
+def test_an_unfinished_run_with_other_settings_leaves_no_history_behind(whole, tmp_path):
+    run(shot(tmp_path, CHAIN))
+    run(shot(tmp_path, CHAIN + "response = 0.1"), "--only=wake", "--chunk=5")
+    run(shot(tmp_path, CHAIN))
+    assert results(tmp_path / "out") == results(whole)
+
+
 def test_an_edit_runs_only_what_depends_on_it(tmp_path, capsys):
     def made_again(text):
         capsys.readouterr()

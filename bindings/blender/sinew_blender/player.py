@@ -13,8 +13,9 @@ import sinew
 from . import bakes, grooms, layers, modifier
 from .clock import Clock
 from .failure import SCENE, Failure, Key, blaming
+from .grooming import Grooming
 from .plan import Plan
-from .reading import Reader, check_count
+from .reading import Reader
 from .recipe import is_same
 from .spaces import Array, Placed
 
@@ -209,40 +210,6 @@ class Player:
         self._history = whole if clock.home == whole >= start else self._history[0], whole
 
     def _groomed(self, frame: float, moved: dict[str, Placed], reader: Reader, is_baked: bool) -> dict[str, Placed]:
-        """`moved`, and on top of it what the grooms move. Each runs when another first needs its points."""
-        outputs, running = dict(moved), set[str]()
-        waiting = {key: groom for key, groom in self._grooms.items() if not (is_baked and self._is_temporal(key[0]))}
-
-        def so_far(name: str) -> Placed:
-            if name in outputs:
-                return outputs[name]
-            placed = (
-                reader.points(name)
-                if reader.is_animated(name)
-                else Placed(self._rest[name].points, reader.matrix(name))
-            )
-            check_count(name, len(placed.points), self._rest[name])
-            return placed
-
-        def run(name: str) -> None:
-            if name in running:
-                raise sinew.Error(f"it follows '{name}', which follows it")
-            running.add(name)
-            for key in [key for key in waiting if key[0] == name]:
-                try:
-                    outputs[name] = waiting.pop(key).apply(frame, reader, points_of, lambda: so_far(name))
-                    self.errors.pop(key, None)
-                except sinew.Error as error:
-                    self.errors[key] = str(error)
-            running.remove(name)
-
-        def points_of(name: str) -> Placed:
-            run(name)
-            return so_far(name)
-
-        while waiting:
-            run(next(iter(waiting))[0])
-        return outputs
-
-    def _is_temporal(self, name: str) -> bool:
-        return (name, "dodge") in self._grooms and self._grooms[name, "dodge"].is_temporal
+        baked = {key[0] for key, groom in self._grooms.items() if is_baked and groom.is_temporal}
+        live = {key: groom for key, groom in self._grooms.items() if key[0] not in baked}
+        return Grooming(frame, reader, self._rest, self.errors).run(live, moved)

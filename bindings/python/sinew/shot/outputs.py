@@ -19,6 +19,17 @@ def history_file(scene: Scene, node: Node, frame: int) -> Path:
     return scene.shot.output / f"{node.name}.history" / f"{node.name}.{frame:04d}.history"
 
 
+def drop_stale_histories(scene: Scene, node: Node) -> None:
+    """Each is written as its frame is made, so a run with other settings may have left any of them."""
+    folder, fingerprint = history_file(scene, node, 0).parent, scene.fingerprint(node.name)
+    mark = folder / ".fingerprint"
+    if not mark.exists() or mark.read_text() != fingerprint:
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in folder.glob(f"{node.name}.*.history"):
+            file.unlink()
+        mark.write_text(fingerprint)
+
+
 def check_outputs(scene: Scene) -> None:
     shot, written = scene.shot, []
     for node in shot.nodes.values():

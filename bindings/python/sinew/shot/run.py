@@ -14,7 +14,7 @@ from .._library import Error
 from ..files.cache import Cache
 from .document import Stage
 from .nodes import Node
-from .outputs import capture_file, history_file
+from .outputs import capture_file, drop_stale_histories, history_file
 from .scene import Scene
 from .store import WORK_FOLDER, replacing
 from .table import within
@@ -52,6 +52,8 @@ class Runner:
     def _stage(self, stage: Stage, frames: range, publishes: bool) -> None:
         scene, first = self.scene, stage.nodes[0]
         cached = [node for node in stage.nodes if scene.shot.is_cached(node)]
+        if first.writes_history:
+            drop_stale_histories(scene, first)
         done = [scene.store(node.name).frames for node in cached]
         missing = [
             frame
