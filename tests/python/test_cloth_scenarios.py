@@ -250,11 +250,13 @@ def test_an_outfit_stays_on_through_the_dance(data, outfit):
         assert cloth.points[:, 1].max() == pytest.approx(mesh.points[:, 1].max(), abs=0.06)
 
 
-def test_threads_that_start_closer_than_they_are_thick_are_not_launched():
+def test_threads_that_start_closer_than_they_are_thick_are_not_launched_and_come_to_rest():
     guides = generated(120, 1)
     guides.point_attrs["pin"] = np.arange(len(guides.points)) % guides.counts[0] < 4
     threads = sinew.cloth(guides, on=sinew.Collider(generated_head()))
     simulation = sinew.Simulation(threads)
-    for _ in range(4):
+    for _ in range(72):
+        before = threads.points
         simulation.step(1 / 24)
         assert (threads.points - guides.points)[:, 1].max() < 0.01
+    assert np.abs(threads.points - before).max() < 5e-4

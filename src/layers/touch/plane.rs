@@ -56,7 +56,9 @@ pub(super) fn meeting(home: Home, patch: usize, plane: &Plane, pace: Pace) -> Op
     let before = home.recalls_for(hit).filter(|recall| likeness(recall) > 0.7);
     let before = before.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).copied().unwrap_or_default();
     let excess = (-plane.gap() - leeway[0] - before.depth).max(0.0);
-    let recovered = excess.min(
+    // Threads that lie side by side have no steady normal, and pushing them apart along it would keep them trembling.
+    let recoverable = if party.has_faces || other.has_faces { excess } else { 0.0 };
+    let recovered = recoverable.min(
         (RECOVERY[0] * excess).max(RECOVERY[1] * (excess - SAG * plane.fatness)).min(pace.recovery)
             + VEER * plane.travel.length(),
     );
