@@ -5,6 +5,7 @@
 //   says otherwise; `params` may be null for the defaults, except in sinew_layer_new; an empty array may be null.
 // - A function with `new` in its name writes a handle to `out`, or null if it fails. Free each handle once, in any
 //   order: objects keep alive what they need. Freeing null does nothing.
+// - Threads may share objects. A simulation or timeline refuses a call while it is in another.
 // - Sinew keeps no pointer to the caller's buffers. Text is UTF-8.
 // - Points and lengths are in scene units, angles in degrees, and all else in SI units.
 

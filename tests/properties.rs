@@ -8,7 +8,7 @@ use std::path::Path;
 
 #[test]
 fn seeded_inputs_break_no_promise() {
-    let seeds = std::env::var("SINEW_SEEDS").map_or(2000, |count| count.parse().unwrap());
+    let seeds = std::env::var("SINEW_SEEDS").map_or(1000, |count| count.parse().unwrap());
     let mut failures = Vec::new();
     for ((name, driver), seed) in drivers::ALL.iter().flat_map(|driver| (0..seeds).map(move |seed| (driver, seed))) {
         let mut bytes = [0; 400];

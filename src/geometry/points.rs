@@ -7,8 +7,8 @@ use glam::{DVec3, Vec3A};
 
 use crate::error::{Result, ensure};
 
-/// The largest coordinate. Its square is still finite in single precision, where the queries run.
-pub(crate) const MAX_COORDINATE: f64 = 1e12;
+/// The largest coordinate. The queries run in single precision, where a triangle's squared area is then still finite.
+pub(crate) const MAX_COORDINATE: f64 = 1e9;
 
 pub trait Scalar: Copy + Send + Sync + Into<f64> + PartialOrd + std::ops::Add<Output = Self> {
     fn from_f64(value: f64) -> Self;

@@ -115,7 +115,7 @@ def test_a_cancelled_dodge_leaves_its_output_and_its_history():
 def test_a_step_that_runs_away_is_undone_and_reported():
     with sinew.Context(meters_per_unit=1e-6):
         far = fabric(3)
-        cloth = sinew.cloth(moved(far, 1e6 * far.points + [0, 9.9999e11, 0]), self_collision=0)
+        cloth = sinew.cloth(moved(far, 1e6 * far.points + [0, 9.9e8, 0]), self_collision=0)
         simulation = sinew.Simulation(cloth, gravity=(0, 1e4, 0))
     before = simulation.save()
     with pytest.raises(sinew.Error, match="ran away and was undone") as caught:

@@ -8,7 +8,7 @@ use sinew::params::{Param, Params, Table, ValueType};
 
 use super::view;
 
-const EXTREMES: [f64; 12] = [0.0, 1.0, -1.0, 1e-30, 1e-12, 1e-6, 1e-3, 30.0, 1e4, 1e9, 9e11, 1e30];
+const EXTREMES: [f64; 12] = [0.0, 1.0, -1.0, 1e-30, 1e-12, 1e-6, 1e-3, 30.0, 1e4, 9e9, 9e11, 1e30];
 const ATTRIBUTES: [(&str, usize); 14] = [
     ("tpose", 3),
     ("reference", 3),
