@@ -36,7 +36,7 @@ impl Rider {
             return Ok(Self { layer: layer.clone(), rest, embedding: Vec::new(), seats });
         }
         let mut muscles = vec![None; rest.len()];
-        if body.kind == Kind::Muscle && Parts::are_named(geometry) {
+        if body.kind == Kind::Muscle && Parts::are_named(geometry) && geometry.primitive_count() > 0 {
             let (parts, names) = (Parts::of(geometry)?, &body.paint.input.parts.names);
             let of_part: Vec<_> = parts.names.iter().map(|name| names.iter().position(|own| own == name)).collect();
             muscles.iter_mut().zip(&parts.of_point).for_each(|(muscle, &part)| *muscle = of_part[part as usize]);

@@ -6,12 +6,11 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::simulation::lock_all;
-use super::slide::Slide;
-use super::state::{Dynamics, Easing, State};
+use super::state::{Dynamics, State, are_sane};
 use super::tuning::Tuning;
 use super::{Layer, Simulation};
 use crate::error::{Result, ensure};
-use crate::geometry::{Collider, MAX_COORDINATE, Pose};
+use crate::geometry::{Collider, Pose};
 use crate::params::Params;
 use crate::stored::Format;
 
@@ -43,10 +42,6 @@ struct Saved {
     colliders: Vec<SavedSurface>,
 }
 
-fn is_sane(points: &[DVec3], count: usize) -> bool {
-    points.len() == count && points.iter().all(|point| point.abs().cmple(DVec3::splat(MAX_COORDINATE)).all())
-}
-
 impl SavedSurface {
     fn new(seen: &Arc<Pose>, collider: &Collider) -> Self {
         let latest = collider.latest();
@@ -64,7 +59,10 @@ impl SavedSurface {
         let open = |(saved, collider): (Self, &Arc<Collider>)| {
             let count = collider.rest.points.len();
             ensure!(
-                [&saved.seen].into_iter().chain(&saved.moved_to).all(|points| is_sane(points, count)),
+                [&saved.seen]
+                    .into_iter()
+                    .chain(&saved.moved_to)
+                    .all(|points| points.len() == count && are_sane(points)),
                 "a collider or support has other points"
             );
             let seen = Arc::new(collider.rest.moved(saved.seen));
@@ -113,16 +111,10 @@ impl SavedLayer {
         let wanted = tune(self.wanted)?;
         let reached = self.reached.map_or_else(|| Ok(wanted.clone()), tune)?;
         let (supports, latest) = SavedSurface::open(self.supports, &body.supports.0)?;
-        let fits = is_sane(&dynamics.positions, body.model.rest.len())
-            && is_sane(&dynamics.velocities, body.model.rest.len())
+        let fits = [&dynamics.positions, &dynamics.velocities].iter().all(|nodes| nodes.len() == body.model.rest.len())
             && dynamics.slides.len() == body.attachments.len()
-            && dynamics.slides.iter().all(Slide::is_finite)
-            && dynamics.dashpots.is_finite()
-            && dynamics.recollection.is_finite()
-            && dynamics.liveliness.is_finite()
-            && dynamics.collisions.is_finite()
             && dynamics.swells.len() == current.dynamics.swells.len()
-            && dynamics.easing.is_none_or(Easing::is_valid);
+            && dynamics.is_sane();
         ensure!(fits, "it was saved from another mesh or other attachments");
         let surface =
             Arc::new(layer.surface().rest.moved(body.points_at(&layer.context, |node| dynamics.positions[node])));

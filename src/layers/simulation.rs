@@ -8,8 +8,8 @@ use parking_lot::MutexGuard;
 use super::Layer;
 use super::cast::Cast;
 use super::stage::Stage;
-use super::state::State;
-use super::stepper::Stepper;
+use super::state::{State, are_sane};
+use super::stepper::{RAN_AWAY, Stepper};
 use crate::context::Context;
 use crate::error::{Result, ensure, invalid};
 use crate::geometry::{Collider, Motion, Pose};
@@ -126,6 +126,8 @@ impl Simulation {
         let before: Vec<State> = layers.iter().map(|layer| layer.state.lock().clone()).collect();
         let mut after = before.clone();
         self.context.clone().cancellable(|| work(self, &mut after))?;
+        let is_sane = |state: &State| state.dynamics.is_sane() && are_sane(&state.surface.points);
+        ensure!(Diverged: after.iter().all(is_sane), "{RAN_AWAY}");
 
         let mut states = lock_all(&layers)?;
         let is_same =

@@ -11,7 +11,7 @@ use super::sleep::Drowse;
 use super::slide::Slide;
 use super::touch::Recollection;
 use super::tuning::Tuning;
-use crate::geometry::{Pose, eased};
+use crate::geometry::{MAX_COORDINATE, Pose, eased};
 use crate::solver::Dashpots;
 
 /// In seconds: how long a layer takes to ease into a start at full tension.
@@ -52,6 +52,19 @@ pub(super) struct Dynamics {
     pub easing: Option<Easing>,
     /// Of the last step.
     pub substeps: u32,
+}
+
+pub(super) fn are_sane(vectors: &[DVec3]) -> bool {
+    vectors.iter().all(|vector| vector.abs().cmple(DVec3::splat(MAX_COORDINATE)).all())
+}
+
+impl Dynamics {
+    /// Whether a step can go on from it.
+    pub fn is_sane(&self) -> bool {
+        (are_sane(&self.positions) && are_sane(&self.velocities) && self.slides.iter().all(Slide::is_finite))
+            && (self.dashpots.is_finite() && self.recollection.is_finite() && self.collisions.is_finite())
+            && (self.liveliness.is_finite() && self.easing.is_none_or(Easing::is_valid))
+    }
 }
 
 /// A layer that starts tense or rescaled gets there smoothly, instead of popping in its first step.

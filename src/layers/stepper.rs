@@ -26,6 +26,9 @@ const SETTLING_RATIO: f32 = 0.8;
 /// See [`Run::crush`]. Flesh that a joint has flattened would flutter under more pressure.
 const FLESH_CRUSH: f32 = 0.4;
 
+pub(super) const RAN_AWAY: &str =
+    "the step ran away and was undone; check that no support collapses or turns inside out, or raise 'quality'";
+
 /// What all layers see of one step.
 #[derive(Clone, Copy)]
 pub(super) struct Step<'a> {
@@ -254,7 +257,7 @@ impl<'a> Underway<'a> {
         body.damping.free_pieces.restore(&body.model, self.particles, &spins);
         ensure!(
             Diverged: self.particles.iter().all(|at| at.position().abs().cmplt(DVec3::splat(MAX_COORDINATE)).all()),
-            "the step ran away and was undone; check that no support collapses or turns inside out, or raise 'quality'"
+            "{RAN_AWAY}"
         );
         let (encounters, approach) = self.approach(&moment, interval);
         encounters.remember(&approach);
