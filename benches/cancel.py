@@ -35,8 +35,8 @@ def simulate(size: int, layers: list[sinew.Layer], colliders: list[sinew.Collide
 
 
 def flesh(scale: int) -> None:
-    """At a scale of 1, about 200,000 tetrahedra."""
-    anatomy, size = limb.generate(), 200_000 * scale
+    """At a scale of 1, 250,000 tetrahedra in all. Each call's time is divided by that."""
+    anatomy, size = limb.generate(), 250_000 * scale
     bones, cube, square = sinew.Collider(anatomy.bones), scale ** (-1 / 3), scale ** (-1 / 2)
     muscles = timed("muscle", size, lambda: sinew.muscle_solidify(anatomy.muscles, bones, element_size=0.0055 * cube))
     tissue = timed(
