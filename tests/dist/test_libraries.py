@@ -41,7 +41,7 @@ def test_it_is_named_and_pinned(sdk):
 
 def test_the_wheel_has_the_same_library_and_notices(sdk, wheel):
     notices = (sdk / "share/doc/sinew/NOTICES.txt").read_bytes()
-    assert b"rayon v" in notices
+    assert b"glam v" in notices
     assert b"Apache License" in notices
     with zipfile.ZipFile(wheel) as archive:
         assert archive.read("sinew/NOTICES.txt") == notices
