@@ -98,11 +98,17 @@ unsafe fn open<'a, H: Handle>(handle: *const H, name: &str) -> Result<(&'a H::Va
     Ok((H::unwrap(object).ok_or_else(|| invalid!("'{name}' is a {}, not a {}", object.name(), H::NAME))?, fault))
 }
 
-pub(super) unsafe fn get<'a, H: Handle>(handle: *const H, name: &str) -> Result<&'a H::Value> {
+/// Unless it has had one.
+unsafe fn open_sound<'a, H: Handle>(handle: *const H, name: &str) -> Result<(&'a H::Value, &'a OnceLock<String>)> {
     // SAFETY: the contract.
     let (value, fault) = unsafe { open(handle, name) }?;
     let disabled = |message| Error::new(ErrorKind::Internal, format!("'{name}' is disabled by an earlier {message}"));
-    fault.get().map_or(Ok(value), |message| Err(disabled(message)))
+    fault.get().map_or(Ok((value, fault)), |message| Err(disabled(message)))
+}
+
+pub(super) unsafe fn get<'a, H: Handle>(handle: *const H, name: &str) -> Result<&'a H::Value> {
+    // SAFETY: the contract.
+    Ok(unsafe { open_sound(handle, name) }?.0)
 }
 
 /// Guards a call on an object, and disables that if the call panics.
@@ -113,13 +119,8 @@ pub(super) unsafe fn call_on<H: Handle>(
 ) -> sinew_status {
     guard(|| {
         // SAFETY: the contract.
-        let (value, fault) = unsafe { (get(handle, name)?, open(handle, name)?.1) };
-        let mut has_returned = false;
-        caught(|| call(value).inspect_err(|_| has_returned = true)).inspect_err(|error| {
-            if !has_returned {
-                fault.get_or_init(|| error.message.clone());
-            }
-        })
+        let (value, fault) = unsafe { open_sound(handle, name) }?;
+        caught(|| call(value)).inspect_err(|panic| drop(fault.set(panic.message.clone())))?
     })
 }
 

@@ -43,18 +43,15 @@ pub extern "C" fn sinew_version() -> *const c_char {
 
 pub(super) fn guard(call: impl FnOnce() -> Result<()>) -> sinew_status {
     let (mut call, mut status) = (Some(call), SINEW_OK);
-    as_default(|| status = call.take().map_or(Ok(()), caught).map_or_else(reported, |()| SINEW_OK));
+    as_default(|| status = call.take().map_or(Ok(()), |call| caught(call)?).map_or_else(reported, |()| SINEW_OK));
     status
 }
 
 /// Turns a panic into an error with its message.
-pub(super) fn caught(call: impl FnOnce() -> Result<()>) -> Result<()> {
-    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
+pub(super) fn caught<T>(call: impl FnOnce() -> T) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(call)).map_err(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Error::new(
-            ErrorKind::Internal,
-            format!("internal error, please report it: {}", text.unwrap_or("no message")),
-        ))
+        Error::new(ErrorKind::Internal, format!("internal error, please report it: {}", text.unwrap_or("no message")))
     })
 }
 

@@ -16,6 +16,10 @@ class Failure(Exception):
         self.key = key
 
 
+def described(key: Key, message: str) -> str:
+    return ": ".join([*filter(None, key), message])
+
+
 @contextlib.contextmanager
 def blaming(key: Key) -> Iterator[None]:
     try:

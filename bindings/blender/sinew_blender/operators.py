@@ -7,6 +7,7 @@ import bpy
 import sinew
 
 from . import bakes, handlers
+from .failure import described
 
 
 def _entries(operator: bpy.types.Operator, context: bpy.types.Context) -> bpy.types.bpy_prop_collection:
@@ -148,7 +149,7 @@ class SINEW_OT_bake(bpy.types.Operator):
         context.scene.frame_set(frame)
         known = handlers.follower(context.scene)
         for key, message in known.player.errors.items() if known else ():
-            raise sinew.Error(": ".join([*filter(None, key), message]))
+            raise sinew.Error(described(key, message))
         names = known.player.has_history if known else set()
         if known is None or not names:
             raise sinew.Error("nothing here depends on earlier frames, so there is nothing to bake")

@@ -12,7 +12,7 @@ import sinew
 
 from . import bakes, grooms, layers, modifier
 from .clock import Clock
-from .failure import SCENE, Failure, Key, blaming
+from .failure import SCENE, Failure, Key, blaming, described
 from .grooming import Grooming
 from .plan import Plan
 from .reading import Reader
@@ -113,7 +113,7 @@ class Player:
             else:
                 modifier.clear(bpy.data.objects[name])
         for key, message in self.errors.items() - reported.items():
-            logging.getLogger(__name__).error("Sinew: %s", ": ".join([*filter(None, key), message]))
+            logging.getLogger(__name__).error("Sinew: %s", described(key, message))
 
     def _look(self, reader: Reader) -> None:
         """At the rest frame."""
